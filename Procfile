@@ -1,0 +1,1 @@
+web: gridlens serve --port ${PORT:-8050}

@@ -1,0 +1,1 @@
+"""What runs: the dashboard, its jobs and the command line."""

@@ -1,0 +1,1 @@
+"""Commands. Each imports what it needs when called, so that `--help` answers at once."""

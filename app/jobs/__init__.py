@@ -1,0 +1,1 @@
+"""Long work, run outside the web process and recorded in the workspace."""

@@ -1,0 +1,56 @@
+"""The dashboard under embedded gunicorn."""
+
+import socket
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+
+from app.access import LOOPBACK_HOSTS
+from app.settings import Settings
+from grid.errors import GridLensError
+
+
+class _Gunicorn(BaseApplication):
+    """Takes the app as an object: gunicorn's loader would find a user's own `app.py` first."""
+
+    def __init__(self, server: Flask, options: dict[str, Any]) -> None:
+        self._server = server
+        self._options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return self._server
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if host not in LOOPBACK_HOSTS:
+        raise GridLensError(
+            f"GridLens has no accounts, so it does not listen on {host}. Use --host 127.0.0.1, "
+            "and reach it from another machine through an SSH tunnel."
+        )
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise GridLensError(
+            f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
+        ) from error
+
+
+def run(server: Flask, listener: socket.socket) -> None:
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": Settings().web_workers,
+        "worker_class": "gthread",
+        "threads": 4,
+        "timeout": 300,
+        "graceful_timeout": 2,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+    }
+    _Gunicorn(server, options).run()

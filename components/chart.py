@@ -1,0 +1,103 @@
+"""A chart in a card, with buttons that save it as PNG, SVG or CSV."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+import plotly.graph_objects as go
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from components.theme import plain
+from grid.csv_export import to_csv
+from grid.measurements.dataset import Dataset
+
+_GRAPH_CONFIG: Any = {
+    "displaylogo": False,
+    "responsive": True,
+    # The card has its own save buttons, and no measurement leaves the machine.
+    "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]],
+}
+
+
+def chart_part(part: str, name: object) -> dict[str, Any]:
+    return {"part": part, "chart": name}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Names a chart's parts, so that a layout and its callbacks agree on them.
+
+    The CSV button saves the figure's numbers. A figure that shows a thinned series sets
+    `is_thinned`, and its page answers `csv_button` with a `csv_download` of every row.
+    """
+
+    name: str
+    is_thinned: bool = False
+
+    @property
+    def graph(self) -> dict[str, Any]:
+        return chart_part("graph", self.name)
+
+    @property
+    def caption(self) -> dict[str, Any]:
+        return chart_part("caption", self.name)
+
+    @property
+    def csv_button(self) -> dict[str, Any]:
+        return chart_part("full-csv" if self.is_thinned else "csv", self.name)
+
+    @property
+    def download(self) -> dict[str, Any]:
+        return chart_part("full-download" if self.is_thinned else "download", self.name)
+
+    def card(
+        self,
+        title: str,
+        figure: go.Figure,
+        dataset: Dataset,
+        *,
+        caveat: str = "",
+        controls: Component | list[Component] | None = None,
+        height_px: int = 340,
+    ) -> Component:
+        """`caveat` is a warning that must travel with every export, such as "Illustration"."""
+        notes = ". ".join(filter(None, ["Simulated data" if dataset.simulated else "", caveat]))
+        caption = {
+            "title": plain(title),
+            "subtitle": plain(". ".join(filter(None, [dataset.name, notes]))),
+            "note": notes,
+            "file": re.sub(r"\W+", "-", f"{dataset.name} {title}").strip("-").lower()[:100],
+        }
+        buttons = {
+            "PNG": chart_part("png", self.name),
+            "SVG": chart_part("svg", self.name),
+            "CSV": self.csv_button,
+        }
+        save = [
+            dmc.Button(label, id=id_, size="compact-xs", variant="default", className=label.lower())
+            for label, id_ in buttons.items()
+        ]
+        head = [html.H2(title), dmc.Group(controls, gap="xs"), dmc.ButtonGroup(save)]
+        return html.Section(
+            [
+                html.Div(head, className="card-head"),
+                dcc.Graph(
+                    self.graph, figure=figure, config=_GRAPH_CONFIG, style={"height": height_px}
+                ),
+                dcc.Store(self.caption, data=caption),
+                dcc.Download(self.download),
+            ],
+            id=f"chart-{self.name}",
+            className="card chart",
+        )
+
+
+def csv_download(table: pd.DataFrame, caption: dict[str, str]) -> dict[str, Any]:
+    """The value for a chart's download, from its numbers and its stored caption."""
+    if caption["note"]:
+        table = table.assign(note=caption["note"])
+    # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
+    return dcc.send_string("\ufeff" + to_csv(table), f"{caption['file']}.csv")

@@ -1,0 +1,1 @@
+"""Forecast models, their backtests and the runs that keep them."""

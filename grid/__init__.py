@@ -1,0 +1,1 @@
+"""The physical grid: measurements, power quality and networks."""

@@ -1,0 +1,1 @@
+"""Simulated data whose true answers are known."""

@@ -1,0 +1,1 @@
+"""Read, describe, clean and store uploaded data."""

@@ -1,0 +1,169 @@
+"""Datasets in the workspace: one folder each, with a manifest and unchanging tables."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from grid.errors import GridLensError
+from grid.measurements.columns import Column
+from grid.measurements.dataset import Dataset, Kind, Site, Source, Version
+from grid.workspace import Workspace
+from grid.workspace.files import (
+    Model,
+    atomic_path,
+    is_id,
+    new_id,
+    read_model,
+    read_models,
+    write_model,
+)
+
+_MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class DatasetStore:
+    """A table's index is named "time" and ascends.
+
+    It holds instants in the site's zone (UTC if only offsets are known), naive times for data
+    without a zone, or elapsed seconds for a waveform. A trend row is stamped at its interval's
+    start. Numbers are float64, in the file's own units.
+    """
+
+    workspace: Workspace
+
+    def all(self) -> list[Dataset]:
+        """The operator's own datasets before simulated ones, and the latest changed first."""
+        datasets = read_models(self.workspace.folder("datasets"), f"*/{_MANIFEST}", Dataset)
+        return sorted(datasets, key=lambda d: (not d.simulated, d.version.created), reverse=True)
+
+    def get(self, dataset_id: str) -> Dataset:
+        path = self.workspace.folder("datasets") / str(dataset_id) / _MANIFEST
+        dataset = read_model(path, Dataset) if is_id(dataset_id) else None
+        if dataset is None:
+            raise GridLensError("That dataset no longer exists. Choose another one.")
+        return dataset
+
+    def find(self, name: str) -> Dataset | None:
+        return next((dataset for dataset in self.all() if dataset.name == name), None)
+
+    def named(self, name: str) -> Dataset:
+        dataset = self.find(name)
+        if dataset is None:
+            known = ", ".join(f'"{other.name}"' for other in self.all()) or "none"
+            raise GridLensError(f'No dataset is named "{name}". Import it first. Stored: {known}.')
+        return dataset
+
+    def folder(self, dataset: Dataset) -> Path:
+        """Whatever is derived from a dataset lives here, and goes when it is deleted."""
+        return self.workspace.folder("datasets") / dataset.id
+
+    def read(
+        self,
+        dataset: Dataset,
+        columns: Sequence[str] | None = None,
+        *,
+        version_id: str | None = None,
+    ) -> pd.DataFrame:
+        """Raw values, of the latest version unless another is named."""
+        path = self._table_path(dataset.id, version_id or dataset.version.id)
+        table = pd.read_parquet(path, columns=None if columns is None else list(columns))
+        if isinstance(table.index, pd.DatetimeIndex) and table.index.tz is not None:
+            table.index = table.index.tz_convert(dataset.site.timezone or "UTC")
+        return table
+
+    def create(
+        self,
+        name: str,
+        kind: Kind,
+        table: pd.DataFrame,
+        columns: Sequence[Column],
+        *,
+        site: Site | None = None,
+        sources: Sequence[Source] = (),
+        simulated: bool = False,
+    ) -> Dataset:
+        with self.workspace.lock("dataset-names"):
+            if self.find(name) is not None:
+                raise GridLensError(f'A dataset is already named "{name}". Choose another name.')
+            dataset_id = new_id()
+            dataset = Dataset(
+                id=dataset_id,
+                name=name,
+                kind=kind,
+                simulated=simulated,
+                site=site or Site(),
+                columns=tuple(columns),
+                versions=(self.write_version(dataset_id, table, sources),),
+            )
+            write_model(self.folder(dataset) / _MANIFEST, dataset)
+        return dataset
+
+    def update(self, dataset: Dataset, change: Callable[[Dataset], Dataset]) -> Dataset:
+        """Apply `change` to the manifest as it is now, so that no other update is lost."""
+        with self.workspace.lock(f"dataset-{dataset.id}"):
+            changed = change(self.get(dataset.id))
+            write_model(self.folder(dataset) / _MANIFEST, changed)
+        return changed
+
+    def update_site(self, dataset: Dataset, **facts: object) -> Dataset:
+        def with_facts(current: Dataset) -> Dataset:
+            site = Site.model_validate(current.site.model_dump() | facts)
+            return current.model_copy(update={"site": site})
+
+        return self.update(dataset, with_facts)
+
+    def delete(self, dataset: Dataset) -> None:
+        with self.workspace.lock(f"dataset-{dataset.id}"):
+            # Without its manifest the dataset is gone at once, however long the rest takes.
+            (self.folder(dataset) / _MANIFEST).unlink(missing_ok=True)
+            shutil.rmtree(self.folder(dataset), ignore_errors=True)
+
+    def read_settings(self, dataset: Dataset, name: str, model: type[Model]) -> Model:
+        """An analysis's stored choices for this dataset, or its defaults."""
+        return read_model(self._settings_path(dataset, name), model) or model()
+
+    def write_settings(self, dataset: Dataset, name: str, settings: BaseModel) -> None:
+        write_model(self._settings_path(dataset, name), settings)
+
+    def write_version(
+        self, dataset_id: str, table: pd.DataFrame, sources: Sequence[Source]
+    ) -> Version:
+        """Write a table. It becomes part of the dataset once the manifest names it."""
+        version_id = new_id()
+        index = table.index
+        is_dated = isinstance(index, pd.DatetimeIndex)
+        if is_dated and index.tz is not None:
+            index = index.tz_convert("UTC")
+        with atomic_path(self._table_path(dataset_id, version_id)) as draft:
+            table.set_axis(index.rename("time"), copy=False).to_parquet(draft)
+        return Version(
+            id=version_id,
+            created=datetime.now(UTC),
+            rows=len(table),
+            start=index[0].to_pydatetime(warn=False) if is_dated else None,
+            end=index[-1].to_pydatetime(warn=False) if is_dated else None,
+            step_s=_usual_step_s(index),
+            sources=tuple(sources),
+        )
+
+    def _table_path(self, dataset_id: str, version_id: str) -> Path:
+        return self.workspace.folder("datasets") / dataset_id / "tables" / f"{version_id}.parquet"
+
+    def _settings_path(self, dataset: Dataset, name: str) -> Path:
+        return self.folder(dataset) / "settings" / f"{name}.json"
+
+
+def _usual_step_s(index: pd.Index) -> float | None:
+    if len(index) < 2:
+        return None
+    steps = np.diff(index.values)
+    if isinstance(index, pd.DatetimeIndex):
+        steps = steps / np.timedelta64(1, "s")
+    return float(np.quantile(steps, 0.5, method="lower"))

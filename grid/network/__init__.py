@@ -1,0 +1,1 @@
+"""Networks, power flow and losses."""

@@ -1,0 +1,1 @@
+"""Spectra, powers, limits and the capacitor bank."""

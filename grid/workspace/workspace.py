@@ -1,0 +1,54 @@
+"""Opening a workspace: its format version, folders and locks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from filelock import BaseFileLock, FileLock
+from pydantic import BaseModel
+
+from grid.errors import GridLensError
+from grid.workspace.files import read_model, write_model
+
+FORMAT_VERSION = 1
+
+
+class _Format(BaseModel):
+    version: int
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def open(cls, root: Path) -> Self:
+        """Open the workspace at `root`, making it on first use."""
+        workspace = cls(root.expanduser().resolve())
+        marker = workspace.root / "gridlens-workspace.json"
+        try:
+            stored = read_model(marker, _Format)
+            if stored is None:
+                workspace.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+                write_model(marker, _Format(version=FORMAT_VERSION))
+        except OSError as error:
+            raise GridLensError(
+                f"The workspace {workspace.root} cannot be opened: {error.strerror}. "
+                "Set GRIDLENS_WORKSPACE to a folder that you can write to."
+            ) from error
+        if stored is not None and stored.version > FORMAT_VERSION:
+            raise GridLensError(
+                f"The workspace {workspace.root} has format {stored.version}, and this GridLens "
+                f"reads up to format {FORMAT_VERSION}. Upgrade GridLens. Nothing was changed."
+            )
+        return workspace
+
+    def folder(self, name: str) -> Path:
+        """A top-level folder, private to the user, made on first use."""
+        path = self.root / name
+        path.mkdir(mode=0o700, exist_ok=True)
+        return path
+
+    def lock(self, name: str) -> BaseFileLock:
+        """A lock between processes, which the system releases if its holder dies."""
+        return FileLock(self.folder("locks") / f"{name}.lock")
