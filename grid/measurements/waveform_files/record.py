@@ -1,0 +1,92 @@
+"""From a .cff file, or a .cfg with its .dat, to a table of primary values."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from grid.errors import GridLensError
+from grid.measurements.columns import Column
+from grid.measurements.text import decode
+from grid.measurements.waveform_files.configuration import read_configuration
+from grid.measurements.waveform_files.samples import read_samples
+
+_COMPANIONS = (".dat", ".hdr", ".inf")
+_SECTION = rb"(?i)--- file type: *%s[^\n]*\n"
+
+
+@dataclass(frozen=True)
+class Record:
+    filename: str
+    # Indexed by time: naive, or UTC if the record gives an offset, or seconds if it has no date.
+    table: pd.DataFrame
+    columns: tuple[Column, ...]
+    encoding: str
+    # What was done to the values, in sentences.
+    notes: tuple[str, ...]
+
+
+def is_comtrade(filename: str, filenames: list[str]) -> bool:
+    """Whether a file is part of a record. A .dat is, only if a .cfg comes with it."""
+    has_configuration = any(_suffix(name) == ".cfg" for name in filenames)
+    suffix = _suffix(filename)
+    return suffix in (".cfg", ".cff") or (has_configuration and suffix in _COMPANIONS)
+
+
+def read_records(files: Mapping[str, bytes], encoding: str | None = None) -> list[Record]:
+    """Every record among these files' contents, which are keyed by file name."""
+    records = []
+    for name, content in files.items():
+        if _suffix(name) == ".cff":
+            records.append(_read_record(name, name, *_sections(name, content), encoding))
+        elif _suffix(name) == ".cfg":
+            data_name = _data_file(name, list(files))
+            records.append(_read_record(name, data_name, content, files[data_name], encoding))
+    return records
+
+
+def _suffix(filename: str) -> str:
+    return PurePath(filename).suffix.lower()
+
+
+def _data_file(configuration: str, filenames: list[str]) -> str:
+    data_files = [name for name in filenames if _suffix(name) == ".dat"]
+    namesakes = [name for name in data_files if name[:-4].lower() == configuration[:-4].lower()]
+    is_only_pair = len(data_files) == sum(_suffix(name) == ".cfg" for name in filenames) == 1
+    if not namesakes and not is_only_pair:
+        raise GridLensError(
+            f"{configuration} only describes a record. Add its data file, {configuration[:-4]}.dat."
+        )
+    return (namesakes or data_files)[0]
+
+
+def _sections(filename: str, content: bytes) -> tuple[bytes, memoryview]:
+    configuration = re.search(_SECTION % b"CFG" + rb"((?s:.*?))--- file type", content)
+    data = re.search(_SECTION % b"DAT", content)
+    if configuration is None or data is None:
+        raise GridLensError(f"{filename} lacks its CFG or DAT section. Export the record again.")
+    return configuration[1], memoryview(content)[data.end() :]
+
+
+def _read_record(
+    filename: str, data_name: str, described: bytes, data: bytes | memoryview, encoding: str | None
+) -> Record:
+    text, encoding = decode(described.rstrip(b"\x1a"), filename, encoding)
+    configuration = read_configuration(text, filename)
+    samples = read_samples(data, configuration.cfg, data_name)
+    channels, ratios = configuration.cfg.analog_channels, configuration.ratios
+    for values, channel, ratio in zip(samples.values, channels, ratios, strict=False):
+        values *= channel.a * ratio
+        values += channel.b * ratio
+    index = pd.Index(samples.elapsed_s, name="time")
+    if (start := configuration.start) is not None:
+        instants_ns = start.value + np.rint(samples.elapsed_s * 1e9).astype(np.int64)
+        index = pd.DatetimeIndex(instants_ns, tz=start.tz, name="time")
+    columns = configuration.columns
+    table = pd.DataFrame(samples.values.T, index, [column.name for column in columns])
+    scaled = [f"{c.name} × {r:.6g}" for c, r in zip(columns, ratios, strict=False) if r != 1]
+    notes = (f"Secondary values were made primary: {', '.join(scaled)}.",) if scaled else ()
+    return Record(filename, table, columns, encoding, notes)
