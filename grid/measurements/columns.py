@@ -34,6 +34,13 @@ class Quantity(StrEnum):
 Phase = Literal["L1", "L2", "L3", "L12", "L23", "L31", "N"]
 
 
+class Term(BaseModel, frozen=True):
+    """One column's part in a signed sum."""
+
+    column: str
+    sign: Literal[1, -1] = 1
+
+
 class Column(BaseModel, frozen=True):
     """A column, named by its header. Whatever the header does not tell is None."""
 
@@ -50,3 +57,9 @@ class Column(BaseModel, frozen=True):
     is_register: bool = False
     # Set where a meter keeps the two signs in separate columns.
     direction: Literal["import", "export", "lagging", "leading"] | None = None
+    # A derived signal is this sum of measured columns. It is computed on reading, never stored.
+    terms: tuple[Term, ...] = ()
+
+    @property
+    def is_derived(self) -> bool:
+        return bool(self.terms)

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from grid.errors import GridLensError
 from grid.measurements.columns import Column
 from grid.measurements.dataset import Dataset, Kind, Site, Source, Version
+from grid.measurements.derived import measured_names, with_derived
 from grid.workspace import Workspace
 from grid.workspace.files import (
     Model,
@@ -73,10 +74,11 @@ class DatasetStore:
     ) -> pd.DataFrame:
         """Raw values, of the latest version unless another is named."""
         path = self._table_path(dataset.id, version_id or dataset.version.id)
-        table = pd.read_parquet(path, columns=None if columns is None else list(columns))
+        stored = None if columns is None else measured_names(dataset, columns)
+        table = pd.read_parquet(path, columns=stored)
         if isinstance(table.index, pd.DatetimeIndex) and table.index.tz is not None:
             table.index = table.index.tz_convert(dataset.site.timezone or "UTC")
-        return table
+        return with_derived(table, dataset, columns)
 
     def create(
         self,

@@ -52,12 +52,16 @@ def never_falls(values: pd.Series) -> bool:
     return not (np.diff(_readings(values)) < 0).any()
 
 
+def seldom_falls(steps: np.ndarray) -> bool:
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return bool(rises > 0 and falls <= _MOST_FALLS * (rises + falls))
+
+
 def runs_upwards(values: pd.Series, *, is_named_register: bool) -> bool:
     """Whether the values are a meter's running total, allowing for resets and lost readings."""
     readings = _readings(values)
     steps = np.diff(readings)
-    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    if rises == 0 or falls > _MOST_FALLS * (rises + falls):
+    if not seldom_falls(steps):
         return False
     dwarfs_its_steps = readings[0] > 100 * steps.max()
     return bool(is_named_register or dwarfs_its_steps or len(readings) > _LONGEST_RAMP)

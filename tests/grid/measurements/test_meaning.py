@@ -110,7 +110,7 @@ def test_values_tell_registers_states_and_flags():
     ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(st.text("PQUIVAWkMh123LN _-[]()%/", max_size=10) | st.text(max_size=10))
 def test_any_header_is_described(header):
     assert describe_columns(pd.DataFrame({header: [1.0]}))[0].name == header
