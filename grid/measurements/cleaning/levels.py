@@ -1,0 +1,42 @@
+"""The levels that a signal really runs at, whatever its brief excursions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from grid.measurements.cleaning.runs import true_runs
+
+# An excursion of up to this many rows is brief.
+BRIEF_ROWS = 4
+# What happens this many times is a habit of the signal.
+HABIT = 3
+
+
+def lasting(values: np.ndarray) -> np.ndarray:
+    """The moving median that removes brief excursions and keeps steps."""
+    padded = np.pad(values, BRIEF_ROWS, mode="reflect")
+    return np.sort(sliding_window_view(padded, 2 * BRIEF_ROWS + 1))[:, BRIEF_ROWS].copy()
+
+
+@dataclass(frozen=True)
+class Levels:
+    # Magnitudes.
+    least: float
+    most: float
+    # It mostly idles, and now and then runs at many times that, as a charger does.
+    is_intermittent: bool
+    # It keeps to one sign and well clear of zero, as a town's load does.
+    is_steady: bool
+
+    @classmethod
+    def of(cls, lasting_values: np.ndarray) -> Self:
+        sizes = np.abs(lasting_values)
+        least, typical, most = np.quantile(sizes, [0.02, 0.5, 0.98])
+        starts, _ = true_runs(sizes > 10 * typical)
+        is_intermittent = len(starts) >= HABIT
+        if is_intermittent:
+            most = max(most, np.sort(np.maximum.reduceat(sizes, starts))[-HABIT])
+        has_one_sign = abs(np.sign(lasting_values).mean()) > 0.96
+        return cls(least, most, is_intermittent, bool(has_one_sign and least > 0.1 * most))

@@ -1,0 +1,135 @@
+"""Spikes: values that leave the signal by a jump it never makes, and soon come back.
+
+Two stages of DBSCAN learn what is usual. Being unusual is not enough: a heat wave or a holiday
+arrives gradually, and a load transfer stays.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from grid.measurements.cleaning.clock import HOUR_S, Clock
+from grid.measurements.cleaning.dbscan import MIN_POINTS, in_main_clusters, weekly_season
+from grid.measurements.cleaning.levels import BRIEF_ROWS, Levels, lasting
+
+_FEWEST_ROWS = 24
+_LONGEST_S = 6 * HOUR_S
+# A spike's jump is this many times the largest usual one, and at least this share of the level.
+_MARGIN = 1.5
+_SMALLEST_JUMP = 0.3
+
+
+@dataclass(frozen=True)
+class SpikeLimits:
+    # The usual values in each slot of the day.
+    low: np.ndarray
+    high: np.ndarray
+    season: np.ndarray
+    levels: Levels
+    # For a steady signal, a share of the value that it jumps from.
+    jump: float
+
+    def jump_from(self, values: np.ndarray) -> np.ndarray:
+        return self.jump * _level(values, self.levels)
+
+
+def learn_limits(values: np.ndarray, clock: Clock) -> SpikeLimits | None:
+    """`values` has no NaN. None if they are too few or too alike to tell what is usual."""
+    if len(values) < _FEWEST_ROWS:
+        return None
+    smooth = lasting(values)
+    levels = Levels.of(smooth)
+    is_usual, low, high = _usual_by_time_of_day(values, clock)
+    season = weekly_season(np.where(is_usual, values, smooth), clock)
+    jumps = np.diff(values - season[clock.week_slot]) / _level(values[:-1], levels)
+    if levels.is_steady:
+        steps = np.abs(np.diff(smooth - season[clock.week_slot])) / _level(smooth[:-1], levels)
+        floor = max(_SMALLEST_JUMP, _MARGIN * np.quantile(steps, 0.995))
+    else:
+        # A plant that switches can, on any day, make a brief run at its full power.
+        steps = np.sort(np.abs(smooth[BRIEF_ROWS:] - smooth[:-BRIEF_ROWS]))
+        switched = steps[-1 if levels.is_intermittent else -2 * MIN_POINTS]
+        floor = max(_SMALLEST_JUMP * levels.most, _MARGIN * switched)
+    jump = max(_MARGIN * _largest_usual(jumps), floor)
+    return SpikeLimits(low, high, season, levels, jump) if jump > 0 else None
+
+
+def find_spikes(
+    values: np.ndarray, clock: Clock, limits: SpikeLimits, *, hindsight: bool
+) -> np.ndarray:
+    """Without hindsight nobody knows whether a value will come back, so each jump is suspect."""
+    adjusted = values - limits.season[clock.week_slot]
+    allowed = limits.jump_from(values)
+    is_unusual = (values < limits.low[clock.day_slot]) | (values > limits.high[clock.day_slot])
+    steps_apart = np.maximum(np.diff(clock.elapsed_s) / clock.step_s, 1)
+    jumps = np.minimum(np.abs(np.diff(values)), np.abs(np.diff(adjusted)))
+    is_jump = jumps > allowed[:-1] * np.sqrt(steps_apart)
+    if clock.slots_per_day == 1:
+        # From day to day a holiday is a jump too, but only to a weekend's level.
+        is_jump &= is_unusual[1:]
+    longest = max(clock.rows_in(_LONGEST_S) if limits.levels.is_steady else 0, BRIEF_ROWS)
+    is_spike = np.zeros(len(values), bool)
+    resume = 0
+    if hindsight and is_unusual[0]:
+        # The first value has no predecessor to be judged by.
+        after = np.median(values[1 : 2 * BRIEF_ROWS])
+        is_spike[0] = abs(values[0] - after) > limits.jump_from(after) and is_jump[0]
+        resume = int(is_spike[0])
+    for start in (np.flatnonzero(is_jump) + 1).tolist():
+        before = slice(max(start - 2 * BRIEF_ROWS, 0), start)
+        recent = adjusted[before][~is_spike[before]]
+        # A jump back to where the signal lately was ends a dip, and starts nothing.
+        if start <= resume or abs(adjusted[start] - np.median(recent)) < allowed[start - 1] / 2:
+            continue
+        ahead = slice(start, start + longest + 1)
+        is_away = np.abs(adjusted[ahead] - adjusted[start - 1]) > allowed[start - 1]
+        away = _leading(is_away)
+        stop = start + min(away, max(BRIEF_ROWS, _leading(is_unusual[ahead][:longest])))
+        has_returned = stop == start + away and (
+            stop == len(values) or jumps[stop - 1] > allowed[start - 1] / 2
+        )
+        if has_returned or not hindsight:
+            is_spike[start:stop] = True
+            resume = stop
+    return is_spike
+
+
+def _usual_by_time_of_day(
+    values: np.ndarray, clock: Clock
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Stage one: which values are in their slice's main clusters, and the bounds of those."""
+    slices = clock.day_slot
+    if len(values) < 4 * MIN_POINTS * clock.slots_per_day:
+        slices = np.zeros_like(slices)
+    centred = values - pd.Series(values).groupby(slices).transform("median").to_numpy()
+    is_usual = in_main_clusters(centred / _spread(centred), slices, MIN_POINTS, least_share=0.1)
+    usual = pd.Series(values[is_usual]).groupby(slices[is_usual])
+    slots = range(clock.slots_per_day)
+    low, high = (bound.reindex(slots).ffill().bfill() for bound in (usual.min(), usual.max()))
+    return is_usual, low.to_numpy(), high.to_numpy()
+
+
+def _largest_usual(jumps: np.ndarray) -> float:
+    """Stage two: the edge of the main cluster of the residual's changes from row to row."""
+    # Five stray points make a cluster too easily in a long record.
+    min_points = max(MIN_POINTS, len(jumps) // 2000)
+    sizes = np.abs(jumps)
+    one_slice = np.zeros(len(jumps), int)
+    is_usual = in_main_clusters(sizes / _spread(jumps), one_slice, min_points, least_share=0.02)
+    return float(sizes[is_usual].max() if is_usual.any() else sizes.max())
+
+
+def _spread(deviations: np.ndarray) -> float:
+    """A standard deviation that the farthest values do not sway."""
+    sizes = np.abs(deviations[deviations != 0])
+    return float(np.quantile(sizes, 0.9) / 1.645) if len(sizes) else 1.0
+
+
+def _level(values: np.ndarray, levels: Levels) -> np.ndarray:
+    return np.maximum(np.abs(values), levels.least) if levels.is_steady else np.ones_like(values)
+
+
+def _leading(mask: np.ndarray) -> int:
+    """How many values are True before the first that is not."""
+    return len(mask) if mask.all() else int(mask.argmin())
