@@ -1,8 +1,12 @@
 """Tables as CSV that a spreadsheet opens without running anything."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_CELLS_A_PIECE = 500_000
 
 
 def as_plain_text(cell: object) -> object:
@@ -16,12 +20,38 @@ def as_plain_text(cell: object) -> object:
 
 def to_csv(table: pd.DataFrame) -> str:
     """The columns as CSV, with times in ISO 8601. The index is left out."""
-    cells = [_export_cells(column) for _, column in table.items()]
+    return "".join(csv_pieces(table))
+
+
+def csv_pieces(table: pd.DataFrame) -> Iterator[str]:
+    """`to_csv` a few rows at a time, for a table too long to hold as text."""
     header = [as_plain_text(name) for name in table.columns]
-    return pd.concat(cells, axis=1).to_csv(index=False, header=header, lineterminator="\n")
+    time_units = [_time_unit(column) for _, column in table.items()]
+    step = max(_CELLS_A_PIECE // max(len(header), 1), 1)
+    for start in range(0, max(len(table), 1), step):
+        columns = (column for _, column in table.iloc[start : start + step].items())
+        cells = pd.concat(map(_export_cells, columns, time_units), axis=1)
+        yield cells.to_csv(index=False, header=header if not start else False, lineterminator="\n")
 
 
-def _export_cells(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_datetime64_any_dtype(column):
-        return column.map(pd.Timestamp.isoformat, na_action="ignore")
-    return column if pd.api.types.is_numeric_dtype(column) else column.map(as_plain_text)
+def _time_unit(column: pd.Series) -> str | None:
+    """Every time in a column has the same digits, or programs that read it stumble."""
+    if not pd.api.types.is_datetime64_any_dtype(column):
+        return None
+    times = column.dropna().values
+    return next(u for u in ("s", "ms", "us", "ns") if (times.astype(f"M8[{u}]") == times).all())
+
+
+def _export_cells(column: pd.Series, time_unit: str | None) -> pd.Series:
+    if time_unit is None:
+        return column if pd.api.types.is_numeric_dtype(column) else column.map(as_plain_text)
+    wall = column.dt.tz_localize(None).to_numpy()
+    texts = pd.Series(np.datetime_as_string(wall.astype(f"M8[{time_unit}]")), column.index, object)
+    if column.dt.tz is not None:
+        minutes = pd.Series((wall - column.values) / np.timedelta64(1, "m"), column.index).fillna(0)
+        texts += minutes.map({offset: _offset_text(offset) for offset in minutes.unique()})
+    return texts.where(column.notna())
+
+
+def _offset_text(minutes: float) -> str:
+    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02.0f}:{abs(minutes) % 60:02.0f}"

@@ -1,32 +1,238 @@
-"""From files to a stored dataset."""
+"""From files to a new dataset, or to a new version of one."""
 
-from collections.abc import Sequence
+import hashlib
+import shutil
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
+from pydantic import BaseModel
 
 from grid.errors import GridLensError
 from grid.measurements.columns import Column
-from grid.measurements.dataset import Dataset, Kind, Site
-from grid.measurements.store import DatasetStore
+from grid.measurements.corrections import with_corrections
+from grid.measurements.dataset import Dataset, Site, Source
+from grid.measurements.joining import join_columns, join_tables
+from grid.measurements.reading import limits
+from grid.measurements.reading.archives import InputFile
+from grid.measurements.reading.files import Reading, check_joinable, in_utc, read_files
+from grid.measurements.reading.options import Decision, Habits, ReadOptions, counted
+from grid.measurements.reading.tables import Measurements
+from grid.measurements.reading.zones import in_zone
+from grid.measurements.site import check_country, country_of
+from grid.measurements.store import DatasetStore, check_name
+from grid.workspace.files import atomic_path, new_id
+
+_HABITS = "reading"
+
+
+class _StoredHabits(BaseModel):
+    sources: dict[str, Habits] = {}
+
+
+@dataclass(frozen=True)
+class Extension:
+    """What new files do to a stored dataset."""
+
+    joined: Measurements
+    added_rows: int
+    # Values that both have, and that differ, by column.
+    differing: Mapping[str, int]
+    is_changed: bool
+
+
+@dataclass(frozen=True)
+class Imported:
+    dataset: Dataset
+    decisions: tuple[Decision, ...]
+    added_rows: int
+    differing_values: int = 0
+    is_changed: bool = True
+    is_replaced: bool = False
+
+    @property
+    def summary(self) -> str:
+        name, version = self.dataset.name, self.dataset.version
+        size = f"{counted(version.rows, 'row')} of {counted(len(self.dataset.columns), 'column')}"
+        if len(self.dataset.versions) == 1 and self.is_changed:
+            return f'Stored "{name}": {size}.'
+        change = f"Added {counted(self.added_rows, 'row')}" if self.is_changed else "Nothing new"
+        summary = f'{change}: "{name}" has {size}.'
+        if self.differing_values:
+            outcome = "replaced" if self.is_replaced else "kept as stored"
+            differing = counted(self.differing_values, "value")
+            summary += f" {differing} differed in the overlap, and {outcome}."
+        return summary
+
+
+def read_for(
+    store: DatasetStore, dataset: Dataset | None, files: Sequence[InputFile], options: ReadOptions
+) -> Reading:
+    """Read files as they would be stored. A dataset lends its zone and its source's habits."""
+    habits = store.read_settings(dataset, _HABITS, _StoredHabits).sources if dataset else {}
+    if dataset and not options.timezone:
+        options = options.model_copy(update={"timezone": dataset.site.timezone})
+    reading = read_files(files, options, habits)
+    columns = with_corrections(
+        store.workspace, reading.measurements.columns, dataset.columns if dataset else ()
+    )
+    return replace(reading, measurements=replace(reading.measurements, columns=columns))
+
+
+def extension(
+    store: DatasetStore, dataset: Dataset, new: Measurements, *, replace_values: bool = False
+) -> Extension:
+    if dataset.simulated:
+        raise GridLensError(f'"{dataset.name}" is simulated. Give measured data its own name.')
+    derived = {column.name for column in dataset.columns if column.is_derived}
+    if taken := derived.intersection(new.table.columns):
+        raise GridLensError(f'"{taken.pop()}" is a derived signal here. Rename the file\'s column.')
+    as_stored = store.read(dataset, [c.name for c in dataset.columns if not c.is_derived])
+    zone = dataset.site.timezone or new.timezone
+    old = in_utc(in_zone(as_stored, zone, dataset.name) if zone else as_stored)
+    stored = Measurements(dataset.kind, old, dataset.columns)
+    check_joinable(stored, new, f'"{dataset.name}"', "the new data")
+    columns = join_columns(dataset.columns, new.columns)
+    limits.check_column_count(len(columns), f'With these files, "{dataset.name}"')
+    measured = [column for column in columns if not column.is_derived]
+    joined = join_tables([old, in_utc(new.table)], measured, replace=replace_values)
+    return Extension(
+        Measurements(dataset.kind, joined.table, columns, zone),
+        added_rows=len(joined.table) - len(old),
+        differing={name: count for name, count in joined.differing.items() if count},
+        is_changed=zone != dataset.site.timezone or not joined.table.equals(old),
+    )
 
 
 def import_files(
-    store: DatasetStore, name: str, paths: Sequence[Path], timezone: str | None = None
-) -> Dataset:
-    table = pd.concat(_read(path) for path in paths).sort_index()
-    if timezone:
-        table = table.tz_convert(timezone) if table.index.tz else table.tz_localize(timezone)
-    is_waveform = table.index.to_series().diff().median() < pd.Timedelta(milliseconds=5)
-    columns = [Column(name=name, is_text=table[name].dtype == object) for name in table]
-    kind: Kind = "waveform" if is_waveform else "trend"
-    return store.create(name, kind, table, columns, site=Site(timezone=timezone))
+    store: DatasetStore,
+    name: str,
+    files: Sequence[InputFile],
+    options: ReadOptions,
+    *,
+    country: str | None = None,
+    replace_values: bool = False,
+) -> Imported:
+    """Create the dataset or extend it. Files that cannot be read change nothing."""
+    name, country = check_name(name), country and check_country(country)
+    with store.workspace.lock(f"import-{hashlib.sha256(name.encode()).hexdigest()[:12]}"):
+        dataset = store.find(name)
+        reading = read_for(store, dataset, files, options)
+        if dataset is None:
+            imported = _create(store, name, reading, files, country)
+        else:
+            imported = _extend(store, dataset, reading, files, replace_values)
+            if country:
+                imported = replace(imported, dataset=store.update_site(dataset, country=country))
+        store.write_settings(imported.dataset, _HABITS, _StoredHabits(sources=reading.habits))
+    return imported
 
 
-def _read(path: Path) -> pd.DataFrame:
+def _create(
+    store: DatasetStore,
+    name: str,
+    reading: Reading,
+    files: Sequence[InputFile],
+    country: str | None,
+) -> Imported:
+    new, dataset_id = reading.measurements, new_id()
+    site = Site(timezone=new.timezone, country=country or country_of(new.timezone))
     try:
-        table = pd.read_csv(path, index_col=0)
-        table.index = pd.to_datetime(table.index.astype(str), format="ISO8601")
-    except ValueError as error:
-        raise GridLensError(f"{path.name} has no time column. Add one.") from error
-    return table.astype(dict.fromkeys(table.select_dtypes("number"), float))
+        sources = _keep_originals(store, dataset_id, files)
+        dataset = store.create(
+            name,
+            new.kind,
+            new.table,
+            new.columns,
+            site=site,
+            sources=sources,
+            dataset_id=dataset_id,
+        )
+    except BaseException:
+        shutil.rmtree(store.workspace.folder("datasets") / dataset_id, ignore_errors=True)
+        raise
+    return Imported(dataset, reading.decisions, added_rows=len(new.table))
+
+
+def _extend(
+    store: DatasetStore,
+    dataset: Dataset,
+    reading: Reading,
+    files: Sequence[InputFile],
+    replace_values: bool,
+) -> Imported:
+    outcome: list[Extension] = []
+
+    def extended(current: Dataset) -> Dataset:
+        outcome.append(
+            extension(store, current, reading.measurements, replace_values=replace_values)
+        )
+        if not outcome[0].is_changed:
+            return current
+        joined = outcome[0].joined
+        sources = _keep_originals(store, current.id, files)
+        return _with_version(store, current, joined.table, joined.columns, joined.timezone, sources)
+
+    dataset = store.update(dataset, extended)
+    (change,) = outcome
+    differing = sum(change.differing.values())
+    return Imported(
+        dataset, reading.decisions, change.added_rows, differing, change.is_changed, replace_values
+    )
+
+
+def set_timezone(store: DatasetStore, dataset: Dataset, zone: str) -> Dataset:
+    """Instants are only shown on another clock. Times without a zone are placed in this one."""
+
+    def placed(current: Dataset) -> Dataset:
+        start = current.version.start
+        if start is None or start.tzinfo is not None:
+            return current.model_copy(update={"site": _in_zone(current.site, zone)})
+        table = store.read(current, [c.name for c in current.columns if not c.is_derived])
+        placed_table = in_zone(table, zone, current.name)
+        return _with_version(store, current, placed_table, current.columns, zone, ())
+
+    return store.update(dataset, placed)
+
+
+def _in_zone(site: Site, zone: str | None) -> Site:
+    """The country follows the zone, unless the operator has chosen another."""
+    is_chosen = site.country not in (None, country_of(site.timezone))
+    country = site.country if is_chosen else country_of(zone)
+    return site.model_copy(update={"timezone": zone, "country": country})
+
+
+def _with_version(
+    store: DatasetStore,
+    dataset: Dataset,
+    table: pd.DataFrame,
+    columns: tuple[Column, ...],
+    zone: str | None,
+    sources: Sequence[Source],
+) -> Dataset:
+    versions = (*dataset.versions, store.write_version(dataset.id, table, sources))
+    site = _in_zone(dataset.site, zone)
+    return dataset.model_copy(update={"columns": columns, "versions": versions, "site": site})
+
+
+def _keep_originals(
+    store: DatasetStore, dataset_id: str, files: Sequence[InputFile]
+) -> list[Source]:
+    sources = []
+    for file in files:
+        # The checksum is worked out while the disk takes the copy.
+        with ThreadPoolExecutor(1) as pool:
+            checksum = pool.submit(_sha256, file.path)
+            copy = store.original_path(dataset_id, new_id())
+            with atomic_path(copy) as draft:
+                shutil.copyfile(file.path, draft)
+            copy.replace(store.original_path(dataset_id, checksum.result()))
+        sources.append(Source(filename=file.name, sha256=checksum.result()))
+    return sources
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -26,6 +26,7 @@ from grid.workspace.files import (
 )
 
 _MANIFEST = "manifest.json"
+_LONGEST_NAME = 120
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class DatasetStore:
         version_id: str | None = None,
     ) -> pd.DataFrame:
         """Raw values, of the latest version unless another is named."""
-        path = self._table_path(dataset.id, version_id or dataset.version.id)
+        path = self.table_path(dataset.id, version_id or dataset.version.id)
         stored = None if columns is None else measured_names(dataset, columns)
         table = pd.read_parquet(path, columns=stored)
         if isinstance(table.index, pd.DatetimeIndex) and table.index.tz is not None:
@@ -90,11 +91,11 @@ class DatasetStore:
         site: Site | None = None,
         sources: Sequence[Source] = (),
         simulated: bool = False,
+        dataset_id: str | None = None,
     ) -> Dataset:
         with self.workspace.lock("dataset-names"):
-            if self.find(name) is not None:
-                raise GridLensError(f'A dataset is already named "{name}". Choose another name.')
-            dataset_id = new_id()
+            self._check_name_is_free(name)
+            dataset_id = dataset_id or new_id()
             dataset = Dataset(
                 id=dataset_id,
                 name=name,
@@ -106,6 +107,17 @@ class DatasetStore:
             )
             write_model(self.folder(dataset) / _MANIFEST, dataset)
         return dataset
+
+    def rename(self, dataset: Dataset, name: str) -> Dataset:
+        name = check_name(name)
+        with self.workspace.lock("dataset-names"):
+            if name != dataset.name:
+                self._check_name_is_free(name)
+            return self.update(dataset, lambda current: current.model_copy(update={"name": name}))
+
+    def _check_name_is_free(self, name: str) -> None:
+        if self.find(name) is not None:
+            raise GridLensError(f'A dataset is already named "{name}". Choose another name.')
 
     def update(self, dataset: Dataset, change: Callable[[Dataset], Dataset]) -> Dataset:
         """Apply `change` to the manifest as it is now, so that no other update is lost."""
@@ -143,8 +155,13 @@ class DatasetStore:
         is_dated = isinstance(index, pd.DatetimeIndex)
         if is_dated and index.tz is not None:
             index = index.tz_convert("UTC")
-        with atomic_path(self._table_path(dataset_id, version_id)) as draft:
-            table.set_axis(index.rename("time"), copy=False).to_parquet(draft)
+        with atomic_path(self.table_path(dataset_id, version_id)) as draft:
+            table.set_axis(index.rename("time"), copy=False).to_parquet(
+                # Measured values seldom repeat, so a dictionary of them only costs time.
+                draft,
+                index=True,
+                use_dictionary=[name for name, kind in table.dtypes.items() if kind == "object"],
+            )
         return Version(
             id=version_id,
             created=datetime.now(UTC),
@@ -155,11 +172,23 @@ class DatasetStore:
             sources=tuple(sources),
         )
 
-    def _table_path(self, dataset_id: str, version_id: str) -> Path:
+    def table_path(self, dataset_id: str, version_id: str) -> Path:
         return self.workspace.folder("datasets") / dataset_id / "tables" / f"{version_id}.parquet"
+
+    def original_path(self, dataset_id: str, sha256: str) -> Path:
+        return self.workspace.folder("datasets") / dataset_id / "originals" / sha256
 
     def _settings_path(self, dataset: Dataset, name: str) -> Path:
         return self.folder(dataset) / "settings" / f"{name}.json"
+
+
+def check_name(name: str) -> str:
+    name = name.strip()
+    if not name or len(name) > _LONGEST_NAME or not name.isprintable():
+        raise GridLensError(
+            f"Give the dataset a name of 1 to {_LONGEST_NAME} characters, on one line."
+        )
+    return name
 
 
 def _usual_step_s(index: pd.Index) -> float | None:

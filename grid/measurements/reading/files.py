@@ -1,0 +1,230 @@
+"""Several files read together, as one table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePath
+
+import pandas as pd
+
+from grid.errors import GridLensError
+from grid.measurements.joining import join_columns, join_tables
+from grid.measurements.reading import limits, workbooks
+from grid.measurements.reading.archives import InputFile, Member, members
+from grid.measurements.reading.delimited import read_delimited
+from grid.measurements.reading.options import (
+    Context,
+    Decision,
+    Habits,
+    NoTable,
+    Question,
+    ReadOptions,
+    counted,
+    quoted,
+)
+from grid.measurements.reading.sheet import Sheet
+from grid.measurements.reading.tables import Measurements, read_table
+from grid.measurements.site import check_timezone
+from grid.measurements.waveform_files import is_comtrade, read_records
+
+_NOT_DATA = (".pdf", ".png", ".jpg", ".jpeg", ".md", ".doc", ".docx", ".html", ".xml", ".json")
+
+
+@dataclass(frozen=True)
+class Reading:
+    measurements: Measurements
+    decisions: tuple[Decision, ...]
+    # By source, which its first headers identify.
+    habits: dict[str, Habits]
+
+
+@dataclass(frozen=True)
+class _Part:
+    context: Context
+    measurements: Measurements
+
+
+def read_files(
+    files: Sequence[InputFile], options: ReadOptions, habits: Mapping[str, Habits] | None = None
+) -> Reading:
+    """Read and join. Nothing is stored; an ambiguous file raises a `Question`."""
+    if options.timezone:
+        options = options.model_copy(update={"timezone": check_timezone(options.timezone)})
+    contents = [member for file in files for member in members(file)]
+    names = [member.name for member in contents]
+    reader = _Reader(options, dict(habits or {}))
+    reader.add_records([member for member in contents if is_comtrade(member.name, names)])
+    reader.add_tables([member for member in contents if not is_comtrade(member.name, names)])
+    decisions = [decision for part in reader.parts for decision in part.context.decisions]
+    measurements, joining = _join(reader.parts)
+    limits.check_column_count(len(measurements.columns), "The data")
+    return Reading(
+        measurements, _summarised([*decisions, *reader.skipped, *joining]), reader.habits
+    )
+
+
+class _Reader:
+    def __init__(self, options: ReadOptions, habits: dict[str, Habits]) -> None:
+        self.options, self.habits = options, habits
+        self.parts: list[_Part] = []
+        self.skipped: list[Decision] = []
+
+    def add_records(self, contents: list[Member]) -> None:
+        zone = self.options.timezone
+        for record in read_records({m.name: m.read() for m in contents}, self.options.encoding):
+            context = Context(record.filename, self.options)
+            context.note("Format", f"A COMTRADE record, described in {record.encoding}.")
+            for note in record.notes:
+                context.note("Values", note)
+            table = record.table
+            if zone and isinstance(table.index, pd.DatetimeIndex) and table.index.tz is None:
+                start = table.index[0].tz_localize(zone, True, nonexistent="shift_forward")
+                table = table.set_axis(start.tz_convert("UTC") + (table.index - table.index[0]))
+            self.parts.append(_Part(context, Measurements("waveform", table, record.columns, zone)))
+
+    def add_tables(self, contents: list[Member]) -> None:
+        """What one file shows about its source holds for the others, so some are read twice."""
+        outcomes = [self._attempt(member) for member in contents]
+        if len(outcomes) > 1 or any(len(outcome) > 1 for outcome in outcomes):
+            outcomes = [
+                self._attempt(member) if any(map(self._is_stale, outcome)) else outcome
+                for member, outcome in zip(contents, outcomes, strict=True)
+            ]
+        results = [pair for outcome in outcomes for pair in outcome]
+        has_table = self.parts or any(isinstance(result, Measurements) for _, result in results)
+        for context, result in results:
+            if isinstance(result, Measurements):
+                self.parts.append(_Part(context, result))
+                self._learn(context, stamps="start")
+            elif has_table and context.is_optional and isinstance(result, NoTable):
+                self.skipped.append(Decision("Left out", f"{context.filename} holds no table."))
+            elif has_table or not isinstance(result, NoTable):
+                raise result
+        if not self.parts:
+            raise next(result for _, result in results if isinstance(result, GridLensError))
+
+    def _is_stale(self, outcome: tuple[Context, Measurements | GridLensError]) -> bool:
+        context, result = outcome
+        now = self.habits.get(context.source, Habits())
+        if isinstance(result, Question):
+            return now != context.known
+        shifts = {"stamps": ("end",), "clock": ("standard", "utc")}
+        return any(
+            getattr(now, name) in values and context.found.get(name) != getattr(now, name)
+            for name, values in shifts.items()
+        )
+
+    def _attempt(self, member: Member) -> list[tuple[Context, Measurements | GridLensError]]:
+        outcomes: list[tuple[Context, Measurements | GridLensError]] = []
+        for context, read_sheet in self._sheets(member):
+            try:
+                sheet = read_sheet()
+                context.source = " | ".join(sheet.header.names[:3])
+                context.known = self.habits.get(context.source, Habits())
+                outcomes.append((context, read_table(sheet, context)))
+                self._learn(context)
+            except (Question, NoTable) as error:
+                outcomes.append((context, error))
+        return outcomes
+
+    def _learn(self, context: Context, **defaults: str) -> None:
+        known = self.habits.get(context.source, Habits()).model_dump(exclude_none=True)
+        self.habits[context.source] = Habits.model_validate(defaults | known | context.found)
+
+    def _sheets(self, member: Member) -> Iterator[tuple[Context, partial[Sheet]]]:
+        context = Context(member.name, self.options, is_optional=member.is_archived)
+        is_other = member.is_archived and PurePath(member.name).suffix.lower() in _NOT_DATA
+        content = b"" if is_other else member.read()
+        if content.startswith(workbooks.WORKBOOK_SIGNATURES):
+            for name, cells in workbooks.worksheets(content, context):
+                own = Context(
+                    f"{member.name}, sheet {quoted(name)}", self.options, is_optional=True
+                )
+                own.label = name
+                yield own, partial(workbooks.read_worksheet, cells, own)
+        elif content.startswith(workbooks.PARQUET_SIGNATURE):
+            yield context, partial(workbooks.read_parquet, content, context)
+        else:
+            yield context, partial(read_delimited, content, context)
+
+
+def _join(parts: list[_Part]) -> tuple[Measurements, list[Decision]]:
+    first = parts[0].measurements
+    if len(parts) == 1:
+        return first, []
+    for part in parts[1:]:
+        check_joinable(first, part.measurements, parts[0].context.filename, part.context.filename)
+    columns = first.columns
+    for part in parts[1:]:
+        columns = join_columns(columns, part.measurements.columns)
+    joined = join_tables([in_utc(part.measurements.table) for part in parts], columns)
+    rows = min(len(part.measurements.table) for part in parts)
+    clashing = [
+        name
+        for name, count in joined.differing.items()
+        if 2 * count > max(rows, joined.shared[name])
+    ]
+    labels = _labels(parts)
+    if clashing and len(set(labels)) == len(parts):
+        # Files that disagree over most of their span measure different things under one header.
+        overlapping = [c.name for c in columns if joined.shared[c.name] and c.quantity != "flag"]
+        renamed = [_prefixed(p, label, overlapping) for p, label in zip(parts, labels, strict=True)]
+        measurements, decisions = _join(renamed)
+        text = f"The files differ throughout in {quoted(*clashing)}, so each keeps its own column."
+        return measurements, [Decision("Joined", text), *decisions]
+    text = f"{counted(len(parts), 'table')}, in time and by column."
+    if differing := sum(joined.differing.values()):
+        text += (
+            f" Where they overlap, {counted(differing, 'value')} differ: the first file's stand."
+        )
+    zone = next(filter(None, (part.measurements.timezone for part in parts)), None)
+    return Measurements(first.kind, joined.table, columns, zone), [Decision("Joined", text)]
+
+
+def check_joinable(one: Measurements, other: Measurements, name: str, other_name: str) -> None:
+    indexes = (one.table.index, other.table.index)
+    if one.kind != other.kind or len({isinstance(i, pd.DatetimeIndex) for i in indexes}) > 1:
+        raise GridLensError(
+            f"{name} and {other_name} are not timed alike: trends, dated waveforms and undated "
+            "waveforms cannot be joined. Import them under different names."
+        )
+    if len({getattr(index, "tz", None) is None for index in indexes}) > 1:
+        raise Question(
+            f"Of {name} and {other_name}, only one has times with a zone. "
+            "Which time zone is the other in?",
+            "timezone",
+            ("Area/City",),
+        )
+
+
+def in_utc(table: pd.DataFrame) -> pd.DataFrame:
+    return table.tz_convert("UTC", copy=False) if getattr(table.index, "tz", None) else table
+
+
+def _labels(parts: list[_Part]) -> list[str]:
+    """What tells the tables apart: their sheets, their file names, or their whole paths."""
+    names = [part.context.filename for part in parts]
+    sheets = [part.context.label or PurePath(part.context.filename).stem for part in parts]
+    return sheets if len(set(sheets)) == len(parts) else names
+
+
+def _prefixed(part: _Part, label: str, names: list[str]) -> _Part:
+    old = part.measurements
+    new_names = {name: f"{label} {name}" for name in names}
+    columns = tuple(
+        c.model_copy(update={"name": new_names.get(c.name, c.name)}) for c in old.columns
+    )
+    table = old.table.rename(columns=new_names, copy=False)
+    return replace(part, measurements=replace(old, table=table, columns=columns))
+
+
+def _summarised(decisions: list[Decision]) -> tuple[Decision, ...]:
+    """Thirty daily files make the same decisions thirty times. Three of a topic are enough."""
+    seen: Counter[str] = Counter()
+    shown = []
+    for decision in dict.fromkeys(decisions):
+        seen[decision.topic] += 1
+        if seen[decision.topic] <= (1 if decision.topic == "Dates" else 4):
+            shown.append(decision)
+    return tuple(shown)

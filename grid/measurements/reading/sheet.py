@@ -1,0 +1,42 @@
+"""A file's cells, whichever format they came from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from grid.measurements.reading.headers import Header
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A column is trimmed text, or already numbers or times where the format left no doubt."""
+
+    header: Header
+    columns: dict[str, pa.Array]
+    # Each row's number in the file, from 1.
+    rows: np.ndarray
+    is_comma_separated: bool = False
+
+    @classmethod
+    def below(cls, header: Header, columns: list[pa.Array], **facts: bool) -> Self:
+        rows = np.arange(len(columns[0]), dtype=np.int32) + header.height + 1
+        return cls(header, dict(zip(header.names, columns, strict=True)), rows, **facts)
+
+    def keeping(self, is_kept: np.ndarray) -> Self:
+        if is_kept.all():
+            return self
+        mask = pa.array(is_kept)
+        columns = {name: cells.filter(mask) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, rows=self.rows[is_kept])
+
+    def sample(self, name: str, count: int = 40) -> list[str]:
+        """Filled cells from all along a column, as text."""
+        cells = self.columns[name]
+        places = np.unique(np.linspace(0, len(cells) - 1, count).astype(int))
+        return [str(cell) for cell in cells.take(places).to_pylist() if cell not in (None, "")]
+
+    def row(self, place: int) -> list[str]:
+        cells = (column[place].as_py() for column in self.columns.values())
+        return ["" if cell is None else str(cell) for cell in cells]

@@ -1,0 +1,196 @@
+"""Which columns tell the time."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from grid.measurements.reading import vocabulary
+from grid.measurements.reading.headers import cell_kind
+from grid.measurements.reading.numbers import is_number
+from grid.measurements.reading.options import Context, quoted
+from grid.measurements.reading.sheet import Sheet
+from grid.measurements.reading.stamps import from_numbers, is_clock, time_of_day
+from grid.measurements.reading.vocabulary import spaced
+from grid.measurements.reading.zones import is_zone
+
+PERIODS_A_DAY = (24, 48, 96, 144, 288, 1440)
+_TIME_UNIT = re.compile(
+    r"\b(?:(?P<ns>ns|nanosec\w*)|(?P<us>[uµμ]s(ec)?|microsec\w*)|(?P<ms>ms(ec)?|millisec\w*)"
+    r"|(?P<s>s|secs?|seconds?))\b",
+    re.IGNORECASE,
+)
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d(\d{4}|\d{6})?")
+_NUMBERED_THINGS = re.compile("feeder|node|bus|meter|load|zone|site|line|house|harm", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class TimeColumns:
+    form: Literal["dates", "numbers", "calendar", "elapsed"]
+    # The year, month and day for a calendar; one column otherwise.
+    main: tuple[str, ...]
+    clock: str | None = None
+    period: str | None = None
+    minute: str | None = None
+    zone: str | None = None
+    # With one day to a row: the day's values, in order.
+    day_values: tuple[str, ...] = ()
+    # Say nothing new: an interval's end, the same time on another clock.
+    redundant: tuple[str, ...] = ()
+
+    @property
+    def used(self) -> list[str]:
+        return [n for n in (*self.main, self.clock, self.period, self.minute, self.zone) if n]
+
+
+def find_time_columns(sheet: Sheet, context: Context) -> TimeColumns | None:
+    """None only where a stated sample rate stands in for them."""
+    stated = context.options.time_column
+    if stated and stated not in sheet.columns:
+        raise context.problem(
+            f"No column is named {quoted(stated)}. It has {quoted(*sheet.columns)}."
+        )
+    samples = {
+        name: sheet.sample(name)
+        for name, cells in sheet.columns.items()
+        if not pa.types.is_floating(cells.type)
+    }
+    dates = [name for name, cells in samples.items() if _mostly(cells, "stamp")]
+    clocks = [name for name, cells in samples.items() if _mostly(cells, "clock")]
+    if stated in dates or (dates and not stated):
+        main = stated or max(dates, key=lambda name: _merit(name, samples[name]))
+        found = TimeColumns("dates", (main,))
+    else:
+        numeric = _calendar(sheet) if not stated else None
+        numeric = numeric or _numeric_time(sheet, stated)
+        if numeric is None:
+            return _without_dates(clocks, context)
+        found = numeric
+    if found.form != "elapsed":
+        found = _with_companions(found, sheet, clocks, context)
+        zone = next((n for n, cells in samples.items() if _holds_zones(n, cells)), None)
+        found = replace(found, zone=zone)
+    return replace(found, redundant=tuple(n for n in (*dates, *clocks) if n not in found.used))
+
+
+def stated_time_unit(sheet: Sheet, name: str) -> str | None:
+    match = _TIME_UNIT.search(spaced(f"{name} {sheet.header.units.get(name, '')}"))
+    return match and match.lastgroup
+
+
+def _mostly(cells: list[str], kind: str) -> bool:
+    return 2 * sum(cell_kind(cell) == kind for cell in cells) > len(cells)
+
+
+def _holds_zones(name: str, cells: list[str]) -> bool:
+    """A price zone can be called "WEST" too, so the header has to agree."""
+    is_named = re.search(r"\b(tz|time ?zone|zeitzone|offset|dst)\b", spaced(name), re.IGNORECASE)
+    is_plain = name.lower() == "zone" and len(set(cells)) <= 2
+    return bool(cells and (is_named or is_plain)) and all(map(is_zone, cells))
+
+
+def _merit(name: str, cells: list[str]) -> tuple[bool, bool, bool]:
+    """Best is a column that varies, marks starts, and is in UTC; then the first."""
+    is_absolute = re.search(r"utc|gmt|\d(z|[+-]\d\d:?\d\d)$", f"{name} {cells[0]}", re.IGNORECASE)
+    return len(set(cells)) > 1, not vocabulary.INTERVAL_END.search(spaced(name)), bool(is_absolute)
+
+
+def _named(sheet: Sheet, pattern: re.Pattern[str]) -> str | None:
+    return next((name for name in sheet.columns if pattern.fullmatch(spaced(name))), None)
+
+
+def _calendar(sheet: Sheet) -> TimeColumns | None:
+    names = [_named(sheet, pattern) for pattern in vocabulary.CALENDAR_PARTS.values()]
+    return TimeColumns("calendar", tuple(filter(None, names))) if all(names) else None
+
+
+def _numeric_time(sheet: Sheet, stated: str | None) -> TimeColumns | None:
+    named = [name for name in sheet.columns if vocabulary.TIME.search(spaced(name))]
+    first = next(iter(sheet.columns))
+    lone_unit = [first] if _TIME_UNIT.fullmatch(spaced(first)) else []
+    unnamed = [name for name in sheet.columns if name in sheet.header.unnamed]
+    for name in [stated] if stated else [*named, *lone_unit, *unnamed]:
+        cells = [cell for cell in sheet.sample(name) if is_number(cell)]
+        numbers = np.array([_rough_number(cell) for cell in cells])
+        if cells and all(_COMPACT_DATE.fullmatch(cell.removesuffix(".0")) for cell in cells):
+            return TimeColumns("dates", (name,))
+        dated = from_numbers(numbers)
+        is_since_start = numbers.size and numbers.max() > 2 * numbers.min()
+        if (
+            dated
+            and not is_since_start
+            and not (dated[1] == "Excel" and stated_time_unit(sheet, name))
+        ):
+            return TimeColumns("numbers", (name,))
+        is_rising = len(numbers) > 1 and (np.diff(numbers) > 0).all()
+        is_counter = (
+            is_rising and numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(sheet.rows)
+        )
+        if len(numbers) > 1 and (stated_time_unit(sheet, name) or (is_rising and not is_counter)):
+            return TimeColumns("elapsed", (name,))
+    return None
+
+
+def _rough_number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return np.nan
+
+
+def _without_dates(clocks: list[str], context: Context) -> TimeColumns | None:
+    if context.options.sample_rate:
+        return None
+    if clocks:
+        return TimeColumns("elapsed", (clocks[0],), clock=clocks[0])
+    raise context.no_time_column()
+
+
+def _with_companions(
+    found: TimeColumns, sheet: Sheet, clocks: list[str], context: Context
+) -> TimeColumns:
+    """Where the main column holds only dates, others give the time of day."""
+    cells = sheet.sample(found.main[0])
+    times_of_day = (re.search(r"[ T](\d\d?[:.]\d\d.*)", cell) for cell in cells)
+    parsed = (time_of_day(match[1]) for match in times_of_day if match)
+    if any(time and time.nanoseconds for time in parsed):
+        return found
+    if clocks:
+        clock = max(clocks, key=lambda name: _merit(name, sheet.sample(name))[:2])
+        return replace(found, clock=clock)
+    day_values = _day_values(sheet, context)
+    if day_values:
+        return replace(found, day_values=day_values)
+    is_daily = found.form != "calendar" and len(sheet.columns[found.main[0]].unique()) == len(
+        sheet.rows
+    )
+    if is_daily:
+        return found
+    if period := _named(sheet, vocabulary.PERIOD):
+        return replace(found, period=period, minute=_named(sheet, vocabulary.MINUTE))
+    numeric = _named(sheet, vocabulary.TIME_OF_DAY)
+    return found if numeric in found.main else replace(found, clock=numeric)
+
+
+def _day_values(sheet: Sheet, context: Context) -> tuple[str, ...]:
+    """Columns headed by times of day, or numbered through a day's periods."""
+    if context.options.layout in ("wide", "long"):
+        return ()
+    timed = tuple(name for name in sheet.columns if is_clock(name))
+    if len(timed) >= 12:
+        return timed
+    families = defaultdict(list)
+    for name in sheet.columns:
+        if match := re.fullmatch(r"(\D*)(\d+)(\D*)", name):
+            families[match[1], match[3]].append((int(match[2]), name))
+    for (prefix, _), numbered in families.items():
+        numbers, names = zip(*sorted(numbered), strict=True)
+        is_whole_day = any(len(names) in (n, n + n // 24) for n in PERIODS_A_DAY)
+        is_run = numbers[0] <= 1 and numbers[-1] - numbers[0] + 1 == len(names)
+        is_period = context.options.layout == "days" or not _NUMBERED_THINGS.search(prefix)
+        if is_whole_day and is_run and is_period:
+            return names
+    return ()

@@ -1,0 +1,62 @@
+"""The time axis of samples that have no dates."""
+
+import numpy as np
+import pandas as pd
+
+from grid.measurements.reading.options import Context, counted, quoted
+
+# Half-cycle RMS values, at 8.3 ms, are still a trend.
+LONGEST_SAMPLE_STEP_S = 0.005
+_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_BURST_GAP_S = 1.0
+
+
+def elapsed_seconds(
+    numbers: np.ndarray, name: str, unit: str | None, context: Context
+) -> np.ndarray:
+    steps = np.diff(numbers)
+    step = float(np.median(np.abs(steps))) if len(steps) else 0.0
+    unit = context.options.time_unit or unit or context.known.time_unit
+    if unit is None and step >= LONGEST_SAMPLE_STEP_S:
+        raise context.question(
+            f"Column {quoted(name)} counts up by {step:g} and holds no dates. A trend needs dates; "
+            "for a waveform, what is the column's unit?",
+            "time_unit",
+            "ms",
+            "us",
+        )
+    context.found["time_unit"] = unit = unit or "s"
+    seconds = numbers * _UNITS_S[unit]
+    step_s = step * _UNITS_S[unit]
+    if step_s >= LONGEST_SAMPLE_STEP_S:
+        raise context.problem(
+            f"Column {quoted(name)} has no dates, and at {step_s:g} s a row it is too slow for a "
+            "waveform. Add a time column with a date and time in every row."
+        )
+    if (steps == 0).any() or not step:
+        raise context.question(
+            f"Column {quoted(name)} has too few digits to tell the samples apart. "
+            "What is the sample rate in Hz?",
+            "sample_rate",
+            "HZ",
+        )
+    context.note("Time", f"From {quoted(name)}: elapsed time in {unit}, at {1 / step_s:,.6g} Hz.")
+    return seconds if (steps < 0).mean() > 0.5 else _bursts_in_sequence(seconds, context)
+
+
+def _bursts_in_sequence(seconds: np.ndarray, context: Context) -> np.ndarray:
+    steps = np.diff(seconds, prepend=seconds[0])
+    restarts = steps < 0
+    if not restarts.any():
+        return seconds
+    context.note(
+        "Time",
+        f"The time starts again in each of {counted(int(restarts.sum()) + 1, 'burst')}. "
+        f"They are laid {_BURST_GAP_S:g} s apart.",
+    )
+    return seconds + np.cumsum(np.where(restarts, _BURST_GAP_S - steps, 0))
+
+
+def at_sample_rate(count: int, rate_hz: float, start: pd.Timestamp | None) -> pd.Index:
+    seconds = np.arange(count) / rate_hz
+    return pd.Index(seconds) if start is None else start + pd.to_timedelta(seconds, "s")
