@@ -56,6 +56,11 @@ class Dataset(BaseModel, frozen=True):
         return self.versions[-1]
 
     @property
+    def sources(self) -> tuple[Source, ...]:
+        """Every file that has gone into the dataset, once."""
+        return tuple(dict.fromkeys(s for version in self.versions for s in version.sources))
+
+    @property
     def label(self) -> str:
         """The name to show, which says so if the data is simulated."""
         return f"{self.name} (simulated)" if self.simulated else self.name

@@ -168,7 +168,7 @@ class DatasetStore:
             rows=len(table),
             start=index[0].to_pydatetime(warn=False) if is_dated else None,
             end=index[-1].to_pydatetime(warn=False) if is_dated else None,
-            step_s=_usual_step_s(index),
+            step_s=usual_step_s(index),
             sources=tuple(sources),
         )
 
@@ -191,7 +191,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def _usual_step_s(index: pd.Index) -> float | None:
+def usual_step_s(index: pd.Index) -> float | None:
     if len(index) < 2:
         return None
     steps = np.diff(index.values)

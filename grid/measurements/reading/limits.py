@@ -5,14 +5,15 @@ from grid.errors import GridLensError
 FILE_BYTES = 10**9
 UNPACKED_BYTES = 4 * 10**9
 COLUMNS = 5000
+TOO_LARGE = (
+    "is larger than the limit of 1 GB a file. Compress it with gzip or zip, "
+    "or split it and import the parts."
+)
 
 
 def check_file_size(size_bytes: int, filename: str) -> None:
     if size_bytes > FILE_BYTES:
-        raise GridLensError(
-            f"{filename} is larger than the limit of 1 GB a file. Compress it with gzip or zip, "
-            "or split it and import the parts."
-        )
+        raise GridLensError(f"{filename} {TOO_LARGE}")
 
 
 def check_unpacked_size(size_bytes: int, filename: str) -> None:

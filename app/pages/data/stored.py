@@ -1,0 +1,147 @@
+"""A stored dataset: its extent, its chart and its columns."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+import plotly.graph_objects as go
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from app import shell
+from app.datasets import current_store
+from app.notifications import notify
+from app.page import DATASET_ID, Visit, page_url
+from app.pages.data import facts
+from app.pages.data.column_table import column_table, correction
+from components.chart import Chart, csv_download
+from components.figures.data import series_figure
+from components.thinning import zoomed_range
+from components.widgets import answer, folded
+from grid.measurements.columns import Column
+from grid.measurements.corrections import correct_column
+from grid.measurements.dataset import Dataset
+from grid.measurements.derived import as_power, consumption, power_unit
+
+CHART = Chart("data", is_thinned=True)
+_VIEWS = {"measured": "As measured", "consumption": "Per interval", "power": "As power"}
+
+
+def layout(visit: Visit, settings: Component) -> Component:
+    dataset = visit.dataset
+    table = visit.store.read(dataset)
+    extent = facts.extent(dataset.kind, table.index, len(dataset.columns))
+    return html.Div(
+        [
+            answer(f'"{dataset.label}" holds {extent}.', facts.key_figures(dataset.kind, table)),
+            _onward_links(dataset),
+            _chart(dataset, table),
+            folded(
+                "Columns",
+                column_table("data-columns", table, dataset.columns),
+                is_open=len(dataset.columns) <= 20,
+            ),
+            settings,
+        ],
+        id="data-stored",
+        className="stack",
+    )
+
+
+def _onward_links(dataset: Dataset) -> Component:
+    links = [
+        dcc.Link(f"{page.title} →", href=page_url(page.path, dataset.id), className="data-onward")
+        for page in shell.all_pages()
+        if page.path != "/" and page.suits(dataset)
+    ]
+    return dmc.Group(links, gap="xs")
+
+
+def _chart(dataset: Dataset, table: pd.DataFrame) -> Component:
+    shown = facts.first_series(table, dataset.columns)
+    has_energy = any(map(_is_energy, dataset.numeric_columns))
+    has_register = any(column.is_register for column in dataset.numeric_columns)
+    views = [view for view in _VIEWS if view != "consumption" or has_register]
+    controls = [
+        dmc.MultiSelect(
+            id="data-series",
+            data=[column.name for column in dataset.numeric_columns],
+            value=shown,
+            searchable=True,
+            maxValues=12,
+            limit=100,
+            size="xs",
+            miw=260,
+            maw=820,
+            **{"aria-label": "Columns in the chart"},
+        ),
+        dmc.SegmentedControl(
+            id="data-view",
+            data=[{"value": view, "label": _VIEWS[view]} for view in views],
+            value="measured",
+            size="xs",
+            display=None if has_energy else "none",
+        ),
+    ]
+    figure = series_figure(table[shown], {column.name: column for column in dataset.columns})
+    return CHART.card("Measured values", figure, dataset, controls=controls, height_px=380)
+
+
+def _is_energy(column: Column) -> bool:
+    return power_unit(column) not in (None, column.unit)
+
+
+def _viewed(dataset_id: str, names: list[str], view: str) -> tuple[pd.DataFrame, dict[str, Column]]:
+    store = current_store()
+    dataset = store.get(dataset_id)
+    table = store.read(dataset, names)
+    series, columns = {}, {}
+    for column in map(dataset.column, names):
+        name, values, unit = column.name, table[column.name], column.unit
+        if view == "power" and _is_energy(column):
+            unit = str(power_unit(column))
+            name, values = f"{name} as {unit}", as_power(values, column, unit)
+        elif view == "consumption" and column.is_register:
+            name, values = f"{name} per interval", consumption(values, column)
+        series[name], columns[name] = values, column.model_copy(update={"unit": unit})
+    return pd.DataFrame(series, table.index), columns
+
+
+@callback(
+    Output(CHART.graph, "figure"),
+    Input("data-series", "value"),
+    Input("data-view", "value"),
+    Input(CHART.graph, "relayoutData"),
+    DATASET_ID,
+    prevent_initial_call=True,
+)
+def redraw_chart(
+    names: list[str], view: str, relayout: dict[str, Any] | None, dataset_id: str
+) -> go.Figure | object:
+    if ctx.triggered_id == CHART.graph and not any(k.startswith("xaxis") for k in relayout or {}):
+        return no_update
+    return series_figure(*_viewed(dataset_id, names, view), zoom=zoomed_range(relayout))
+
+
+@callback(
+    Output(CHART.download, "data"),
+    Input(CHART.csv_button, "n_clicks"),
+    State("data-series", "value"),
+    State("data-view", "value"),
+    State(CHART.caption, "data"),
+    DATASET_ID,
+    prevent_initial_call=True,
+)
+def save_csv(
+    _clicks: int, names: list[str], view: str, caption: dict[str, str], dataset_id: str
+) -> dict[str, Any]:
+    table, _ = _viewed(dataset_id, names, view)
+    return csv_download(table.reset_index(allow_duplicates=True), caption)
+
+
+@callback(Input("data-columns", "cellValueChanged"), DATASET_ID, prevent_initial_call=True)
+def correct_meaning(edits: list[dict[str, Any]] | None, dataset_id: str) -> None:
+    store = current_store()
+    for header, change in map(correction, edits or []):
+        correct_column(store, store.get(dataset_id), header, change)
+        notify(f'Corrected "{header}".')
