@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from grid.measurements.cleaning.findings import rows_with, survey
 from grid.measurements.cleaning.reasons import FAULTS, Reason
+from grid.measurements.meaning import describe_columns
 
 
 def inject_faults(table, seed, share=0.005):
@@ -36,3 +38,9 @@ def inject_faults(table, seed, share=0.005):
             }[kind]
             truth[span] = kind
     return pd.DataFrame(values, table.index, table.columns), truth
+
+
+def faulty_values(table):
+    """The mask of the values that cleaning takes out."""
+    findings = survey(table, describe_columns(table))
+    return np.column_stack([rows_with(findings, name, FAULTS, len(table)) for name in table])

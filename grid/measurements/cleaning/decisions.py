@@ -1,6 +1,6 @@
 """The operator's word on spans of time, which outweighs what cleaning finds."""
 
-from datetime import datetime
+from datetime import datetime, timedelta, tzinfo
 from typing import Literal
 
 import numpy as np
@@ -24,8 +24,8 @@ class Decision(BaseModel, frozen=True):
     end: datetime
 
     def rows(self, times: pd.DatetimeIndex) -> slice:
-        start, end = (_comparable(time, times) for time in (self.start, self.end))
-        return slice(times.searchsorted(start), times.searchsorted(end, side="right"))
+        start, end = (_in_zone(time, times.tz) for time in (self.start, self.end))
+        return slice(int((times < start).sum()), int((times <= end).sum()))
 
 
 class _Decisions(BaseModel, frozen=True):
@@ -35,6 +35,24 @@ class _Decisions(BaseModel, frozen=True):
 def read_decisions(store: DatasetStore, dataset: Dataset) -> tuple[Decision, ...]:
     """In the order made. Where two overlap, the later one holds."""
     return store.read_settings(dataset, _SETTINGS, _Decisions).decisions
+
+
+def parse_span(first: str, last: str, dataset: Dataset) -> tuple[datetime, datetime]:
+    """Typed times, on the site's clock unless they carry an offset. A last date is a whole day."""
+    try:
+        start, end = (datetime.fromisoformat(text.strip()) for text in (first, last))
+    except ValueError:
+        start = end = datetime.min
+    if not (1700 < start.year < 2200 and 1700 < end.year < 2200):
+        raise GridLensError(
+            "Give the span's first and last time like 2024-03-31 14:30. "
+            "Zooming the chart or clicking a finding fills them in."
+        )
+    if len(last.strip()) <= len("2024-03-31"):
+        end += timedelta(days=1, microseconds=-1)
+    is_naive = dataset.version.start is None or dataset.version.start.tzinfo is None
+    zone = None if is_naive else dataset.site.timezone or "UTC"
+    return _in_zone(start, zone).to_pydatetime(), _in_zone(end, zone).to_pydatetime()
 
 
 def decide(store: DatasetStore, dataset: Dataset, decision: Decision) -> None:
@@ -94,11 +112,9 @@ def _rewrite(
         store.write_settings(dataset, _SETTINGS, _Decisions(decisions=kept + append))
 
 
-def _comparable(time: datetime, times: pd.DatetimeIndex) -> pd.Timestamp:
+def _in_zone(time: datetime, zone: tzinfo | str | None) -> pd.Timestamp:
     """A decision outlives the naming of a zone for data that had none."""
     stamp = pd.Timestamp(time)
-    if times.tz is None:
-        return stamp.tz_localize(None)
-    if stamp.tz is None:
-        return stamp.tz_localize(times.tz, ambiguous=True, nonexistent="shift_forward")
-    return stamp
+    if stamp.tz is None or zone is None:
+        return stamp.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
+    return stamp.tz_convert(zone)

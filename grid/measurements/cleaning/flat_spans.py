@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from grid.measurements.cleaning.clock import DAY_S, HOUR_S, Clock
-from grid.measurements.cleaning.levels import HABIT, Levels, lasting
+from grid.measurements.cleaning.levels import HABIT, Levels
 from grid.measurements.cleaning.runs import equal_runs, rows_of, true_runs
 
 SHORTEST_STUCK_S = 1.5 * HOUR_S
 _CHANCE = 1e-6
 _RECENT_RUNS = 16
+_SHORTEST_IDLE_ROWS = 6
 _HABITUAL_ZERO_SHARE = 0.1
 
 
@@ -34,8 +35,9 @@ def find_stuck(values: np.ndarray, clock: Clock, fit_rows: int, *, hindsight: bo
     needed = np.maximum(np.ceil(usual_length * (1 + repeats)), clock.rows_in(SHORTEST_STUCK_S))
     is_held = is_learnt & (lengths >= max(2 * usual_length + 1, clock.rows_in(HOUR_S / 2)))
     held, times_held = np.unique(values[starts[is_held]], return_counts=True)
-    is_set_point = np.isin(values[starts], held[times_held >= HABIT])
-    is_idle = np.abs(values[starts]) <= 0.01 * np.quantile(np.abs(values[:fit_rows]), 0.9)
+    most = Levels.of(values[:fit_rows]).most
+    is_set_point = np.isin(values[starts], held[(times_held >= HABIT) & (np.abs(held) < 2 * most)])
+    is_idle = np.abs(values[starts]) <= 0.01 * most
     is_stuck = (lengths >= needed) & ~is_idle & ~is_set_point
     first = starts + (1 if hindsight else needed.astype(int) - 1)
     return rows_of(first[is_stuck], (starts + lengths)[is_stuck], len(values))
@@ -51,7 +53,7 @@ def find_dropouts(
     if is_mostly_zero or not is_zero.any():
         return np.zeros(len(values), bool)
     starts, stops = true_runs(is_zero)
-    levels = Levels.of(lasting(learnt))
+    levels = Levels.of(learnt)
     usual_step = np.quantile(np.abs(np.diff(learnt)), 0.95)
     reach = 0 if levels.is_steady else max(2 * usual_step, 0.1 * levels.most)
     distance = np.abs(values[np.maximum(starts - 1, 0)])
@@ -85,3 +87,12 @@ def _is_habit(is_zero: np.ndarray, clock: Clock, fit_rows: int) -> np.ndarray:
     zeros = np.bincount(clock.day_slot[:fit_rows], is_zero, minlength=slots)
     is_known = rows >= HABIT / _HABITUAL_ZERO_SHARE
     return np.where(is_known, zeros / np.maximum(rows, 1), is_zero.mean()) >= _HABITUAL_ZERO_SHARE
+
+
+def find_idle(values: np.ndarray) -> np.ndarray:
+    """Spans at or next to zero. `values` holds NaN for faults, so these are no dropouts."""
+    sound = values[np.isfinite(values)]
+    most = Levels.of(sound).most if len(sound) else 0
+    starts, stops = true_runs(np.abs(values) <= 0.02 * most)
+    is_long = stops - starts >= _SHORTEST_IDLE_ROWS
+    return rows_of(starts[is_long], stops[is_long], len(values))

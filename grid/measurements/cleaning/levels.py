@@ -31,7 +31,10 @@ class Levels:
     is_steady: bool
 
     @classmethod
-    def of(cls, lasting_values: np.ndarray) -> Self:
+    def of(cls, values: np.ndarray) -> Self:
+        # A held value counts once, so that a logger's "9999" is no level.
+        is_new = np.append(True, values[1:] != values[:-1]) | (values == 0)
+        lasting_values = lasting(values[is_new])
         sizes = np.abs(lasting_values)
         least, typical, most = np.quantile(sizes, [0.02, 0.5, 0.98])
         starts, _ = true_runs(sizes > 10 * typical)

@@ -38,8 +38,10 @@ def learn_limits(values: np.ndarray, clock: Clock) -> SpikeLimits | None:
     """`values` has no NaN. None if they are too few or too alike to tell what is usual."""
     if len(values) < _FEWEST_ROWS:
         return None
+    levels = Levels.of(values)
     smooth = lasting(values)
-    levels = Levels.of(smooth)
+    if not levels.is_intermittent:
+        smooth = np.clip(smooth, -2 * levels.most, 2 * levels.most)
     is_usual, low, high = _usual_by_time_of_day(values, clock)
     season = weekly_season(np.where(is_usual, values, smooth), clock)
     jumps = np.diff(values - season[clock.week_slot]) / _level(values[:-1], levels)

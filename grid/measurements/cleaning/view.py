@@ -8,10 +8,13 @@ import pandas as pd
 from grid.measurements.cleaning.clock import HOUR_S, Clock
 from grid.measurements.cleaning.decisions import Decision, decided_rows, read_decisions
 from grid.measurements.cleaning.faults import find_faults
+from grid.measurements.cleaning.findings import kept_findings, rows_with
+from grid.measurements.cleaning.reasons import FAULTS
 from grid.measurements.cleaning.runs import rows_of, true_runs
 from grid.measurements.columns import Column, Quantity
 from grid.measurements.dataset import Dataset
 from grid.measurements.derived import measured_names, with_derived
+from grid.measurements.derived.intervals import between_readings
 from grid.measurements.store import DatasetStore
 
 LONGEST_FILL_S = HOUR_S
@@ -30,9 +33,13 @@ def cleaned_view(
     raw = store.read(dataset, list(dict.fromkeys([*measured_names(dataset, names), *names])))
     clock, decisions = Clock.of(raw.index), read_decisions(store, dataset)
     described = [column for column in dataset.numeric_columns if column.name in raw]
+    findings = kept_findings(store, dataset)
 
     def clean(column: Column, values: pd.Series) -> np.ndarray:
-        is_faulty = find_faults(raw[column.name].to_numpy(float), clock, column) > 0
+        if findings is None:
+            is_faulty = find_faults(raw[column.name].to_numpy(float), clock, column) > 0
+        else:
+            is_faulty = rows_with(findings, column.name, FAULTS, len(raw))
         return _cleaned(values.mask(is_faulty), raw[column.name], column, clock, decisions)
 
     cleaned = dict(raw.items())
@@ -54,7 +61,8 @@ def _cleaned(
     values = np.where(is_excluded, np.nan, np.where(is_restored, raw, sound))
     if column.quantity in (Quantity.STATE, Quantity.FLAG):
         return values
-    return np.where(is_restored | is_excluded, values, _fill_short_gaps(values, clock))
+    is_settled = is_restored | is_excluded | between_readings(raw.to_numpy(float))
+    return np.where(is_settled, values, _fill_short_gaps(values, clock))
 
 
 def _fill_short_gaps(values: np.ndarray, clock: Clock) -> np.ndarray:

@@ -27,3 +27,24 @@ def interval_lengths_s(times: pd.Index) -> np.ndarray:
     nearby = pd.Series(distances).rolling(25, center=True, min_periods=1)
     usual = nearby.quantile(0.5, interpolation="lower").to_numpy()
     return np.append(np.where(distances > usual * (1 + _UNEVENNESS), usual, distances), usual[-1])
+
+
+def between_readings(values: np.ndarray) -> np.ndarray:
+    """The empty rows of a column that is logged less often than the rest. They lack nothing.
+
+    >>> between_readings(np.array([1, np.nan] * 6 + [np.nan, np.nan])).tolist()[-4:]
+    [False, True, False, True]
+    """
+    known = np.flatnonzero(np.isfinite(values))
+    strides = np.diff(known)
+    stride = int(np.median(strides)) if len(strides) >= 5 else 1
+    if stride == 1 or np.mean(strides == stride) < 0.8:
+        return np.zeros(len(values), bool)
+    rows = np.arange(len(values))
+    latest = known[np.maximum(np.searchsorted(known, rows, side="right") - 1, 0)]
+    return (rows - latest) % stride != 0
+
+
+def own_rows(values: pd.Series) -> pd.Series:
+    """A column at its own step."""
+    return values[~between_readings(values.to_numpy(float))]

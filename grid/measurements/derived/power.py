@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from grid.measurements.columns import Column
-from grid.measurements.derived.intervals import interval_lengths_s, seconds_from_start
+from grid.measurements.derived.intervals import interval_lengths_s, own_rows, seconds_from_start
 from grid.measurements.meaning.values import seldom_falls
 from grid.measurements.units import conversion_factor
 
@@ -33,7 +33,9 @@ def as_power(values: pd.Series, column: Column, unit: str) -> pd.Series | None:
         return None
     if column.unit == power_unit(column):
         return values * factor
-    return consumption(values, column) * factor * 3600 / interval_lengths_s(values.index)
+    own = own_rows(values)
+    power = consumption(own, column) * factor * 3600 / interval_lengths_s(own.index)
+    return power.reindex(values.index)
 
 
 def consumption(values: pd.Series, column: Column) -> pd.Series:
@@ -43,6 +45,10 @@ def consumption(values: pd.Series, column: Column) -> pd.Series:
     """
     if not column.is_register:
         return values
+    return _register_steps(own_rows(values), column).reindex(values.index)
+
+
+def _register_steps(values: pd.Series, column: Column) -> pd.Series:
     readings = values.where(values != 0)
     is_lost = (values == 0) & (readings.ffill() > 0) & ~(readings.bfill() < readings.ffill())
     used = -values.mask(is_lost).diff(-1) + 0.0

@@ -1,0 +1,146 @@
+"""The page's two charts, and the choice of column."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+import plotly.graph_objects as go
+from dash import Input, Output, State, callback, ctx, dcc, no_update
+from dash.development.base_component import Component
+
+from app.datasets import current_store
+from app.page import DATASET_ID, LOCATION
+from app.pages.health.selection import DECIDED, SELECTION, Selection, views_of
+from app.pages.health.summary import COLUMNS_TABLE
+from components.chart import Chart, csv_download
+from components.figures.health import REASON_LABELS, completeness_calendar, raw_against_cleaned
+from components.thinning import zoomed_range
+from components.time_axis import TimeAxis
+from grid.measurements.cleaning.completeness import daily_completeness_pct
+from grid.measurements.cleaning.health import ColumnHealth, column_health, signal_columns
+from grid.measurements.dataset import Dataset
+from grid.measurements.derived import as_power, consumption, power_unit
+from grid.measurements.meaning import name_without_unit
+
+COMPARISON = Chart("health-comparison", is_thinned=True)
+CALENDAR = Chart("health-calendar")
+# The two ends of the time axis, or None for the whole record.
+WINDOW = "health-window"
+
+
+def comparison_card(dataset: Dataset, health: ColumnHealth, selection: Selection) -> Component:
+    views = views_of(health.column)
+    controls = [
+        dcc.Store(WINDOW),
+        dmc.SegmentedControl(
+            id="health-view",
+            value=selection.view,
+            data=[{"value": view, "label": label} for view, label in views.items()],
+            size="xs",
+            style=None if len(views) > 1 else {"display": "none"},
+        ),
+        dmc.Select(
+            id="health-column",
+            value=selection.column,
+            data=[column.name for column in signal_columns(dataset)],
+            searchable=True,
+            allowDeselect=False,
+            size="xs",
+            w=300,
+            **{"aria-label": "Column"},
+        ),
+    ]
+    figure = _comparison(health, selection.view, None)
+    return COMPARISON.card("Raw against cleaned", figure, dataset, controls=controls)
+
+
+def calendar_card(dataset: Dataset, health: ColumnHealth) -> Component:
+    figure = completeness_calendar(daily_completeness_pct(health.raw))
+    return CALENDAR.card(f"Completeness of {health.column.name}", figure, dataset, height_px=240)
+
+
+def _viewed(health: ColumnHealth, view: str) -> tuple[pd.DataFrame, str]:
+    """The raw and cleaned values with each row's reason, and their axis title."""
+    column, unit = health.column, health.column.unit
+    values = {"raw": health.raw, "cleaned": health.cleaned}
+    name = name_without_unit(column.name, unit)
+    if view == "power" and (unit := power_unit(column)):
+        values = {key: as_power(series, column, unit) for key, series in values.items()}
+    elif view == "consumption":
+        values = {key: consumption(series, column) for key, series in values.items()}
+        unit = f"{unit or 'energy'} per interval"
+    table = pd.DataFrame(values | {"reason": health.reasons})
+    return table, f"{name} ({unit or 'no unit given'})"
+
+
+def _comparison(health: ColumnHealth, view: str, window: list[str] | None) -> go.Figure:
+    table, y_title = _viewed(health, view)
+    axis = TimeAxis.of(table.index)
+    if window is None:
+        return raw_against_cleaned(table, y_title, axis)
+    start, stop = ((table.index < axis.instant(end)).sum() for end in window)
+    figure = raw_against_cleaned(table.iloc[max(start - 1, 0) : stop + 1], y_title, axis)
+    return figure.update_xaxes(range=window)
+
+
+def _health(dataset_id: str, selection: dict[str, str]) -> ColumnHealth:
+    store = current_store()
+    return column_health(store, store.get(dataset_id), selection["column"])
+
+
+@callback(
+    Output(LOCATION, "search", allow_duplicate=True),
+    Input("health-column", "value"),
+    Input("health-view", "value"),
+    Input(COLUMNS_TABLE, "cellClicked"),
+    SELECTION,
+    DATASET_ID,
+    prevent_initial_call=True,
+)
+def choose_column(
+    column: str, view: str, cell: dict[str, Any] | None, shown: dict[str, str], dataset_id: str
+) -> object:
+    chosen = Selection(
+        cell["rowId"] if cell and ctx.triggered_id == COLUMNS_TABLE else column, view
+    )
+    return no_update if chosen == Selection(**shown) else chosen.search(dataset_id)
+
+
+@callback(
+    Output(WINDOW, "data"), Input(COMPARISON.graph, "relayoutData"), prevent_initial_call=True
+)
+def follow_zoom(relayout: dict[str, Any] | None) -> object:
+    if not any(key.startswith("xaxis.") for key in relayout or {}):
+        return no_update
+    return zoomed_range(relayout)
+
+
+@callback(
+    Output(COMPARISON.graph, "figure"),
+    Input(WINDOW, "data"),
+    Input(DECIDED, "data"),
+    SELECTION,
+    DATASET_ID,
+    prevent_initial_call=True,
+)
+def redraw_comparison(
+    window: list[str] | None, _decided: object, selection: dict[str, str], dataset_id: str
+) -> go.Figure:
+    return _comparison(_health(dataset_id, selection), selection["view"], window)
+
+
+@callback(
+    Output(COMPARISON.download, "data"),
+    Input(COMPARISON.csv_button, "n_clicks"),
+    State(COMPARISON.caption, "data"),
+    SELECTION,
+    DATASET_ID,
+    prevent_initial_call=True,
+)
+def save_every_row(
+    _clicks: int, caption: dict[str, str], selection: dict[str, str], dataset_id: str
+) -> dict[str, Any]:
+    table, title = _viewed(_health(dataset_id, selection), selection["view"])
+    table["reason"] = table["reason"].map(REASON_LABELS)
+    table.columns = [f"Raw: {title}", f"Cleaned: {title}", "Finding"]
+    return csv_download(table.reset_index(), caption)

@@ -1,0 +1,109 @@
+"""Every span that cleaning has something to say about, kept beside the dataset once found."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from grid.measurements.cleaning.clock import Clock
+from grid.measurements.cleaning.faults import checks_for, find_faults
+from grid.measurements.cleaning.flat_spans import find_idle
+from grid.measurements.cleaning.level_shifts import find_level_shifts
+from grid.measurements.cleaning.reasons import Reason
+from grid.measurements.cleaning.runs import equal_runs, rows_of
+from grid.measurements.columns import Column, Quantity
+from grid.measurements.dataset import Dataset
+from grid.measurements.derived.intervals import between_readings
+from grid.measurements.meaning import is_flagged
+from grid.measurements.store import DatasetStore
+from grid.workspace.files import atomic_path
+
+# Raise this when the method changes, so that kept findings are found again.
+_METHOD = 1
+_LOADS = (None, Quantity.ACTIVE_POWER, Quantity.ACTIVE_ENERGY, Quantity.APPARENT_POWER)
+_TYPES = {"column": object, "reason": int, "start": int, "stop": int, "size": float}
+
+
+def survey(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    """One row a span: its `column`, `reason`, `start` row and the row it `stop`s before.
+
+    A level shift spans one row, and has a `size` in its column's unit.
+    """
+    clock = Clock.of(table.index)
+    spans, daily = [], {}
+    for column in columns:
+        if column.quantity == Quantity.FLAG:
+            reasons = is_flagged(table[column.name]).to_numpy() * Reason.ANALYSER_FLAG
+        elif column.is_text:
+            continue
+        else:
+            values = table[column.name].to_numpy(float)
+            reasons = _reasons(values, clock, column)
+            if _is_load(column) or (column.quantity == Quantity.CURRENT and checks_for(column)):
+                daily[column.name] = _daily_means(values, reasons, clock)
+        starts, lengths = equal_runs(reasons)
+        found = np.column_stack([reasons[starts], starts, starts + lengths])[reasons[starts] > 0]
+        spans += [(column.name, *span, np.nan) for span in found.tolist()]
+    for shift in find_level_shifts(pd.DataFrame(daily)) if daily else ():
+        row = int(np.argmax(clock.day >= shift.day))
+        spans.append((shift.column, Reason.LEVEL_SHIFT, row, row + 1, shift.size))
+    return pd.DataFrame(spans, columns=list(_TYPES)).astype(_TYPES)
+
+
+def findings_of(store: DatasetStore, dataset: Dataset) -> pd.DataFrame:
+    """The survey of the dataset's latest version."""
+    findings = kept_findings(store, dataset)
+    if findings is None:
+        findings = survey(store.read(dataset), dataset.columns)
+        path = _path(store, dataset)
+        for outdated in path.parent.glob("findings-*"):
+            outdated.unlink(missing_ok=True)
+        with atomic_path(path) as draft:
+            findings.to_parquet(draft)
+    return findings
+
+
+def kept_findings(store: DatasetStore, dataset: Dataset) -> pd.DataFrame | None:
+    try:
+        return pd.read_parquet(_path(store, dataset))
+    except FileNotFoundError:
+        return None
+
+
+def rows_with(
+    findings: pd.DataFrame, name: str, reasons: Sequence[Reason], length: int
+) -> np.ndarray:
+    spans = findings[(findings["column"] == name) & findings["reason"].isin(reasons)]
+    return rows_of(spans["start"].to_numpy(), spans["stop"].to_numpy(), length)
+
+
+def _path(store: DatasetStore, dataset: Dataset) -> Path:
+    facts = (_METHOD, dataset.version.id, dataset.site.timezone, dataset.columns)
+    key = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    return store.folder(dataset) / "cleaning" / f"findings-{key}.parquet"
+
+
+def _reasons(values: np.ndarray, clock: Clock, column: Column) -> np.ndarray:
+    reasons = find_faults(values, clock, column)
+    reasons[~np.isfinite(values) & ~between_readings(values)] = Reason.MISSING
+    if Reason.SPIKE in checks_for(column) and not column.is_register:
+        reasons[find_idle(np.where(reasons == 0, values, np.nan))] = Reason.IDLE
+    return reasons
+
+
+def _is_load(column: Column) -> bool:
+    is_other = column.quantity is None and column.unit is not None
+    return (
+        column.quantity in _LOADS
+        and column.statistic == "mean"
+        and not (is_other or column.is_register)
+    )
+
+
+def _daily_means(values: np.ndarray, reasons: np.ndarray, clock: Clock) -> pd.Series:
+    """Of the days that are nearly whole."""
+    days = pd.Series(values).where(np.isin(reasons, (0, Reason.IDLE))).groupby(clock.day)
+    counts = days.count()
+    return days.mean().where(counts >= 0.9 * counts.median())
