@@ -1,0 +1,1 @@
+"""Limits as data, and verdicts against them."""
