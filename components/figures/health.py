@@ -20,7 +20,7 @@ REASON_LABELS = {
     Reason.ANALYSER_FLAG: "Analyser flag",
     Reason.LEVEL_SHIFT: "Possible load transfer",
 }
-_MARKERS = {
+_MARKERS: dict[Reason, dict[str, object]] = {
     Reason.SPIKE: {"color": ORANGE, "symbol": "triangle-up"},
     Reason.DROPOUT: {"color": PINK, "symbol": "triangle-down"},
     Reason.STUCK: {"color": GREEN, "symbol": "square"},

@@ -14,7 +14,8 @@ from grid.measurements.dataset import Dataset
 from grid.measurements.derived import power_unit
 
 PATH = "/health"
-SELECTION = State("health-selection", "data")
+_STORE = "health-selection"
+SELECTION = State(_STORE, "data")
 # Takes a new value after each restore, exclusion or undo.
 DECIDED = "health-decided"
 
@@ -32,7 +33,7 @@ class Selection:
         return cls(name, view) if view in views_of(dataset.column(name)) else cls(name)
 
     def store(self) -> Component:
-        return dcc.Store(SELECTION.component_id, data=asdict(self))
+        return dcc.Store(_STORE, data=asdict(self))
 
     def search(self, dataset_id: str) -> str:
         return "?" + urlencode({"dataset": dataset_id, **asdict(self)})

@@ -1,6 +1,7 @@
 """The state of a dataset's measurements, in figures and in words."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -102,7 +103,7 @@ def explained_spans(health: ColumnHealth, limit: int) -> pd.DataFrame:
     times = health.raw.index
     spans = health.spans.assign(rows=health.spans["stop"] - health.spans["start"])
     spans = spans.sort_values("rows", ascending=False, kind="stable").groupby("reason").head(limit)
-    explained = [
+    explained: list[tuple[Any, ...]] = [
         (
             times[span.start],
             times[span.stop - 1],

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grid.measurements.cleaning.clock import HOUR_S, Clock
+from grid.measurements.cleaning.clock import DAY_S, HOUR_S, Clock
 from grid.measurements.cleaning.dbscan import MIN_POINTS, in_main_clusters, weekly_season
 from grid.measurements.cleaning.levels import BRIEF_ROWS, Levels, lasting
 
 _FEWEST_ROWS = 24
-_LONGEST_S = 6 * HOUR_S
 # A spike's jump is this many times the largest usual one, and at least this share of the level.
 _MARGIN = 1.5
 _SMALLEST_JUMP = 0.3
@@ -57,44 +56,78 @@ def learn_limits(values: np.ndarray, clock: Clock) -> SpikeLimits | None:
     return SpikeLimits(low, high, season, levels, jump) if jump > 0 else None
 
 
+@dataclass(frozen=True)
+class _Signal:
+    """Each row against the limits."""
+
+    # Less the weekly season.
+    adjusted: np.ndarray
+    # The size of the jump into the row, and the largest that is allowed out of it.
+    jump: np.ndarray
+    allowed: np.ndarray
+    is_unusual: np.ndarray
+
+    def leaves_at(self, start: int, is_spike: np.ndarray) -> bool:
+        """A jump back to where the signal lately was ends a dip, and starts nothing."""
+        before = slice(max(start - 2 * BRIEF_ROWS, 0), start)
+        recent = np.median(self.adjusted[before][~is_spike[before]])
+        return bool(abs(self.adjusted[start] - recent) >= self.allowed[start - 1] / 2)
+
+    def stay_away(self, start: int, longest: int) -> tuple[int, bool]:
+        """For how many rows it stays away, up to `longest`, and whether it then jumps back."""
+        ahead, allowed = slice(start, start + longest + 1), self.allowed[start - 1]
+        distance = np.abs(self.adjusted[ahead] - self.adjusted[start - 1])
+        jumps_back = (distance <= allowed) & (self.jump[ahead] > allowed * 2 / 3)
+        rows = _leading(~jumps_back & (distance > allowed / 3))
+        if rows == len(distance):
+            # The record may end before a spike does.
+            return min(rows, longest), rows <= min(longest, BRIEF_ROWS)
+        return rows, bool(self.jump[start + rows] > allowed / 2)
+
+
 def find_spikes(
     values: np.ndarray, clock: Clock, limits: SpikeLimits, *, hindsight: bool
 ) -> np.ndarray:
     """Without hindsight nobody knows whether a value will come back, so each jump is suspect."""
     adjusted = values - limits.season[clock.week_slot]
-    allowed = limits.jump_from(values)
-    is_unusual = (values < limits.low[clock.day_slot]) | (values > limits.high[clock.day_slot])
-    steps_apart = np.maximum(np.diff(clock.elapsed_s) / clock.step_s, 1)
     jumps = np.minimum(np.abs(np.diff(values)), np.abs(np.diff(adjusted)))
-    is_jump = jumps > allowed[:-1] * np.sqrt(steps_apart)
+    is_unusual = (values < limits.low[clock.day_slot]) | (values > limits.high[clock.day_slot])
+    signal = _Signal(adjusted, np.append(0, jumps), limits.jump_from(values), is_unusual)
+    steps_apart = np.maximum(np.diff(clock.elapsed_s) / clock.step_s, 1)
+    is_jump = jumps > signal.allowed[:-1] * np.sqrt(steps_apart)
     if clock.slots_per_day == 1:
         # From day to day a holiday is a jump too, but only to a weekend's level.
         is_jump &= is_unusual[1:]
-    longest = max(clock.rows_in(_LONGEST_S) if limits.levels.is_steady else 0, BRIEF_ROWS)
     is_spike = np.zeros(len(values), bool)
-    resume = 0
-    if hindsight and is_unusual[0]:
-        # The first value has no predecessor to be judged by.
-        after = np.median(values[1 : 2 * BRIEF_ROWS])
-        is_spike[0] = abs(values[0] - after) > limits.jump_from(after) and is_jump[0]
-        resume = int(is_spike[0])
+    resume = _opening_spike_rows(values, limits) if hindsight else 0
+    is_spike[:resume] = True
     for start in (np.flatnonzero(is_jump) + 1).tolist():
-        before = slice(max(start - 2 * BRIEF_ROWS, 0), start)
-        recent = adjusted[before][~is_spike[before]]
-        # A jump back to where the signal lately was ends a dip, and starts nothing.
-        if start <= resume or abs(adjusted[start] - np.median(recent)) < allowed[start - 1] / 2:
-            continue
-        ahead = slice(start, start + longest + 1)
-        is_away = np.abs(adjusted[ahead] - adjusted[start - 1]) > allowed[start - 1]
-        away = _leading(is_away)
-        stop = start + min(away, max(BRIEF_ROWS, _leading(is_unusual[ahead][:longest])))
-        has_returned = stop == start + away and (
-            stop == len(values) or jumps[stop - 1] > allowed[start - 1] / 2
-        )
-        if has_returned or not hindsight:
-            is_spike[start:stop] = True
-            resume = stop
+        if start > resume and signal.leaves_at(start, is_spike):
+            longest = _longest_rows(signal, start, clock, limits.levels, hindsight=hindsight)
+            rows, jumps_back = signal.stay_away(start, longest)
+            if jumps_back or not hindsight:
+                resume = start + rows
+                is_spike[start:resume] = True
     return is_spike
+
+
+def _longest_rows(
+    signal: _Signal, start: int, clock: Clock, levels: Levels, *, hindsight: bool
+) -> int:
+    """A steady signal's spike may last longer, the more so while it is unusual for the hour."""
+    if not levels.is_steady:
+        return BRIEF_ROWS
+    usual_s, unusual_s = (6 * HOUR_S, DAY_S) if hindsight else (0, 6 * HOUR_S)
+    unusual = _leading(signal.is_unusual[start : start + clock.rows_in(unusual_s)])
+    return max(BRIEF_ROWS, clock.rows_in(usual_s), unusual)
+
+
+def _opening_spike_rows(values: np.ndarray, limits: SpikeLimits) -> int:
+    """The first values have no predecessor, so they are judged by those that follow."""
+    following = np.median(values[: 4 * BRIEF_ROWS])
+    allowed = limits.jump_from(following)
+    rows = _leading(np.abs(values[:BRIEF_ROWS] - following) > allowed)
+    return rows if rows and abs(values[rows] - values[rows - 1]) > allowed else 0
 
 
 def _usual_by_time_of_day(
