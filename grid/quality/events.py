@@ -1,0 +1,78 @@
+"""Dips, swells and interruptions, by the rules of IEC 61000-4-30."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from grid.quality.survey.survey import Survey
+
+DIP_PCT, SWELL_PCT, INTERRUPTION_PCT, HYSTERESIS_PCT = 90.0, 110.0, 5.0, 2.0
+# Beyond a minute it is the supply's level that is wrong, and statistics must see that.
+_LONGEST_EVENT_S = 60.0
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Literal["dip", "swell", "interruption"]
+    start_s: float
+    end_s: float
+    # The lowest or highest voltage, in % of the reference, and its phase.
+    extreme_pct: float
+    where: str
+
+    @property
+    def flags_its_intervals(self) -> bool:
+        return self.kind == "interruption" or self.end_s - self.start_s <= _LONGEST_EVENT_S
+
+
+def find_events(
+    times_s: np.ndarray,
+    lowest_pct: Mapping[str, np.ndarray],
+    highest_pct: Mapping[str, np.ndarray],
+    *,
+    hysteresis_pct: float = HYSTERESIS_PCT,
+) -> list[Event]:
+    """An event starts with the first phase and ends with the last. `times_s` has one time more.
+
+    A dip in which every phase is below 5 % at once is listed as an interruption.
+
+    >>> levels = {"L1": np.array([100, 80, 91, 93.0]), "L2": np.array([100, 85, 70, 100.0])}
+    >>> find_events(np.arange(5.0), levels, levels)
+    [Event(kind='dip', start_s=1.0, end_s=3.0, extreme_pct=70.0, where='L2')]
+    """
+    events = []
+    for by_phase, sign, threshold in ((lowest_pct, -1, DIP_PCT), (highest_pct, 1, SWELL_PCT)):
+        if not by_phase:
+            continue
+        levels = np.column_stack(list(by_phase.values()))
+        beyond = np.nan_to_num(sign * (levels - threshold), nan=-np.inf)
+        for first, stop in _excursions(beyond.max(axis=1), hysteresis_pct):
+            row, phase = divmod(int(beyond[first:stop].argmax()), len(by_phase))
+            is_dead = (levels[first:stop] < INTERRUPTION_PCT).all(axis=1).any()
+            events.append(
+                Event(
+                    "swell" if sign > 0 else "interruption" if is_dead else "dip",
+                    float(times_s[first]),
+                    float(times_s[stop]),
+                    float(levels[first + row, phase]),
+                    list(by_phase)[phase],
+                )
+            )
+    return sorted(events, key=lambda event: event.start_s)
+
+
+def _excursions(beyond: np.ndarray, hysteresis: float) -> list[tuple[int, int]]:
+    outside = np.flatnonzero(beyond > 0)
+    recoveries = np.append(np.flatnonzero(beyond <= -hysteresis), len(beyond))
+    stops, firsts = np.unique(recoveries[np.searchsorted(recoveries, outside)], return_index=True)
+    return list(zip(outside[firsts].tolist(), stops.tolist(), strict=True))
+
+
+def touched_rows(survey: Survey, events: list[Event]) -> np.ndarray:
+    touched = np.zeros(len(survey.times_s), bool)
+    for event in events:
+        if event.flags_its_intervals and event.start_s < survey.span_s[1]:
+            touched[survey.rows_between(event.start_s, event.end_s)] = True
+    return touched
