@@ -10,7 +10,7 @@ from grid.measurements.columns import Column
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
 from grid.quality.study import Study
-from grid.quality.survey.measures import LINES, LOGGED, PHASES, TOTAL, Key
+from grid.quality.survey.measures import LINES, LOGGED, PHASES, TOTAL
 from grid.quality.survey.series import Series
 from grid.quality.survey.survey import Survey
 

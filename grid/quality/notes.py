@@ -48,7 +48,9 @@ def method(study: Study) -> list[str]:
     """How the figures came about."""
     facts, survey = study.facts, study.survey
     if facts is None:
-        said = [f"An analyser's log of {len(survey.times_s):,} rows, as measured: nothing is filled in."]
+        said = [
+            f"An analyser's log of {len(survey.times_s):,} rows, as measured: nothing is filled in."
+        ]
         has_own_thd = any(key[:2] == ("thd", "v") for key in study.headers)
         if has_own_thd and (rebuilt := rebuilt_thd_gap(survey)):
             said.append(
@@ -57,15 +59,19 @@ def method(study: Study) -> list[str]:
             )
         return said
     said = [
-        f"{facts.windows:,} × {facts.cycles} cycles, {'continuous' if facts.is_continuous else 'in bursts'}, "
+        f"{facts.windows:,} × {facts.cycles} cycles, "
+        f"{'continuous' if facts.is_continuous else 'in bursts'}, "
         f"sampled at {facts.rate_hz:,.0f} Hz on {facts.wires} wires."
     ]
-    is_known = np.any([~np.isnan(v).all(axis=0) for k, v in survey.values.items() if k.measure == "orders"], axis=0)
+    is_known = np.any(
+        [~np.isnan(v).all(axis=0) for k, v in survey.values.items() if k.measure == "orders"],
+        axis=0,
+    )
     if is_known.any() and not is_known[-1]:
         said.append(
             f"Orders above {np.flatnonzero(is_known)[-1]} reach half the sample rate: they are "
             "unknown, and not part of THD."
         )
-    if Key("p") in survey.values and np.nansum(survey.values[Key("p")]) < 0:
+    if survey.only("pf").overall().get(Key("pf"), 0) < -0.1:
         said.append("Active power is negative: the site exports, or all its CTs are reversed.")
     return said

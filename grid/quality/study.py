@@ -71,7 +71,7 @@ def _waveform_study(analysis: StoredAnalysis, settings: QualitySettings) -> Stud
     survey = analysis.survey()
     supply = Supply.of(survey, analysis.dataset.site)
     cycles = analysis.cycle_rms() if facts.nominal_hz else None
-    events = cycles and _waveform_events(cycles, facts, supply)
+    events = _waveform_events(cycles, facts, supply) if cycles else None
     survey = replace(survey, flagged=touched_rows(survey, events or []))
     return Study(analysis.dataset, settings, survey, supply, events, facts)
 

@@ -29,12 +29,16 @@ def summarise(study: Study, assessment: Assessment | None) -> dict[str, Any]:
         "simulated": study.dataset.simulated,
         "frequency_hz": _number(overall, Key("frequency")),
         "is_mains": study.is_mains,
-        "channels": {name: _channel(study, name, key, overall) for name, key in _names(study).items()},
+        "channels": {
+            name: _channel(study, name, key, overall) for name, key in _names(study).items()
+        },
         "unbalance_pct": {wave: _number(overall, Key("unbalance", wave)) for wave in "vi"},
         "powers": powers,
         "events": study.events and [_event(study, event) for event in study.events],
         "verdict": assessment and _verdict(study, assessment),
-        "notes": notes.warnings(study) + notes.method(study) + (caveats(assessment) if assessment else []),
+        "notes": notes.warnings(study)
+        + notes.method(study)
+        + (caveats(assessment) if assessment else []),
     }
 
 

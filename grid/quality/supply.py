@@ -43,7 +43,11 @@ class Supply:
     @property
     def nominal_v(self) -> float | None:
         """The declared voltage, unless the record is plainly on another scale."""
-        if self.declared_v and self.measured_v and not 0.7 < self.measured_v / self.declared_v < 1.3:
+        if (
+            self.declared_v
+            and self.measured_v
+            and not 0.7 < self.measured_v / self.declared_v < 1.3
+        ):
             return None
         return self.declared_v
 

@@ -134,7 +134,9 @@ class _Judge:
             is_sparse = counts * rows.step_s < _LEAST_ROWS_SHARE * survey.step_s
             if self.study.facts is None and not is_sparse.all():
                 survey = survey.take(~is_sparse)
-            self._intervals[step_s] = replace(survey, values={**survey.values, **self._rebased(survey)})
+            self._intervals[step_s] = replace(
+                survey, values={**survey.values, **self._rebased(survey)}
+            )
         return self._intervals[step_s]
 
     def _rebased(self, survey: Survey) -> dict[Key, np.ndarray]:
@@ -190,7 +192,11 @@ class _Judge:
         facts = self.study.facts
         if facts is not None and clause.measure == "plt":
             return "Needs a continuous record of two hours"
-        if facts and clause.order and 2 * clause.order * (facts.nominal_hz or 0) > 0.98 * facts.rate_hz:
+        if (
+            facts
+            and clause.order
+            and 2 * clause.order * (facts.nominal_hz or 0) > 0.98 * facts.rate_hz
+        ):
             return "Beyond half the sample rate"
         is_held = self.study.survey.places(clause.measure, clause.wave) and not clause.order
         return "No valid values" if is_held else "Not in the record"
@@ -217,8 +223,8 @@ def _judged(clause: Clause, survey: Survey, series: dict[str, np.ndarray]) -> Fi
     is_failed = worst.value > clause.limit * (1 + 1e-6)
     if not is_failed and len(spans) < len(series):
         return None
-    rows = np.searchsorted(slots, [worst.first, worst.stop]) - [0, 1]
-    start_s, end_s = survey.times_s[rows] + [0, survey.step_s]
+    first, stop = np.searchsorted(slots, [worst.first, worst.stop])
+    start_s, end_s = survey.times_s[first], survey.times_s[stop - 1] + survey.step_s
     is_coarse = survey.step_s > 1.001 * clause.step_s
     return Finding(
         clause,

@@ -75,7 +75,13 @@ def clauses_of(
 
 def _harmonic_clauses(limits: HarmonicLimits, wave: str, total: str) -> list[Clause]:
     orders = [
-        Clause("orders", wave, limit, order, unconfirmed="the limit" * (order in limits.unconfirmed_orders))
+        Clause(
+            "orders",
+            wave,
+            limit,
+            order,
+            unconfirmed="the limit" * (order in limits.unconfirmed_orders),
+        )
         for order, limit in sorted(limits.orders_pct.items())
     ]
     return [Clause(total, wave, limits.thd_pct), *orders]

@@ -15,7 +15,9 @@ def with_derived(survey: Survey, demand_current_a: float | None) -> Survey:
     for where, orders_pct in survey.places("orders", "i").items():
         added[Key("k_factor", "i", where)] = k_factor(orders_pct)
     if demand_current_a:
-        shares = of_reference(survey, "thd", "i", dict.fromkeys(survey.places("thd", "i"), demand_current_a))
+        shares = of_reference(
+            survey, "thd", "i", dict.fromkeys(survey.places("thd", "i"), demand_current_a)
+        )
         added |= {Key("tdd", "i", where): tdd_pct for where, tdd_pct in shares.items()}
     if not survey.places("plt", "v"):
         for where, pst in survey.places("pst", "v").items():

@@ -99,7 +99,10 @@ def _add_spectrum(values: Values, key: Key, columns: list[Column], table: pd.Dat
         orders = 100 * ratio(orders, fundamental[:, None])
     if not np.isnan(orders).all():
         values[key] = orders
-        values.setdefault(key._replace(measure="thd"), root_sum_square(orders[:, 2:51]))
+        # A few orders would understate THD, so it takes the odd ones to the 25th at least.
+        is_whole = ~np.isnan(orders[:, 3:26:2]).any(axis=1)
+        rebuilt = np.where(is_whole, root_sum_square(orders[:, 2:51]), np.nan)
+        values.setdefault(key._replace(measure="thd"), rebuilt)
 
 
 def _add_fundamentals(values: Values) -> None:

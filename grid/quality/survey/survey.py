@@ -41,7 +41,9 @@ class Survey:
         """The measure wherever it was taken, by phase."""
         return {key.where: one for key, one in self.values.items() if key[:2] == (measure, wave)}
 
-    def phases(self, measure: str, wave: str, *, lines_first: bool = False) -> dict[str, np.ndarray]:
+    def phases(
+        self, measure: str, wave: str, *, lines_first: bool = False
+    ) -> dict[str, np.ndarray]:
         """One set of three phases, or whatever stands in for them. Never the neutral."""
         places = self.places(measure, wave)
         for names in (LINES, PHASES) if lines_first else (PHASES, LINES):
@@ -124,5 +126,7 @@ def _is_too_small(values: Values, key: Key) -> np.ndarray | bool:
     if key not in values:
         return False
     peers = (values.get(Key("rms", key.wave, where)) for where in {key.where, *PHASES})
-    largest = max((np.fmax.reduce(peer, initial=0) for peer in peers if peer is not None), default=0)
+    largest = max(
+        (np.fmax.reduce(peer, initial=0) for peer in peers if peer is not None), default=0
+    )
     return values[key] <= _LEAST_FUNDAMENTAL * largest

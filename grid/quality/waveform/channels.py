@@ -29,7 +29,9 @@ class Channel(BaseModel, frozen=True):
 
 def channel_choices(dataset: Dataset, wiring: Wiring) -> dict[str, ChannelChoice]:
     """For every column that could be a wave: the operator's choice, or else its header's."""
-    columns = [c for c in dataset.numeric_columns if c.quantity not in (Quantity.STATE, Quantity.FLAG)]
+    columns = [
+        c for c in dataset.numeric_columns if c.quantity not in (Quantity.STATE, Quantity.FLAG)
+    ]
     has_known_waves = any(column.quantity in _WAVES for column in columns)
     choices = {}
     for column in columns:

@@ -69,4 +69,6 @@ class Envelope:
 
     def _buckets(self, start_s: float, end_s: float) -> slice:
         first = min(int(np.searchsorted(self.times_s[:, 1], start_s)), len(self.sizes) - 1)
-        return slice(first, max(int(np.searchsorted(self.times_s[:, 0], end_s, "right")), first + 1))
+        return slice(
+            first, max(int(np.searchsorted(self.times_s[:, 0], end_s, "right")), first + 1)
+        )

@@ -21,5 +21,3 @@ class Facts(BaseModel, frozen=True):
     turned: tuple[str, ...] = ()
     is_counter_rotating: bool = False
     watched: tuple[str, ...] = ()
-
-

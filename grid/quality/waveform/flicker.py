@@ -75,7 +75,9 @@ class _Chain:
         self.to_weighting = _Thinner(max(int(rate_hz / _WEIGHTING_RATE_HZ), 1))
         self.to_classifier = _Thinner(_CLASSIFIED_EVERY)
         slow_hz = rate_hz / self.to_weighting.every
-        self.demodulator = _Filter(signal.butter(6, 42 if is_60_hz else 35, fs=rate_hz, output="sos"))
+        self.demodulator = _Filter(
+            signal.butter(6, 42 if is_60_hz else 35, fs=rate_hz, output="sos")
+        )
         self.level = _Filter(_lag(_LEVEL_S, slow_hz))
         self.weighting = _Filter(_weighting(_LAMP_230_V if is_230_v else _LAMP_120_V, slow_hz))
         self.smoothing = _Filter(_lag(_SMOOTHING_S, slow_hz))

@@ -74,7 +74,9 @@ def _non_fundamental(
 
 
 def _effective(circuit: Circuit, phasors: np.ndarray, products: np.ndarray, p: np.ndarray) -> Terms:
-    phase_v, phase_i = (np.array([*mixes.values()]) for mixes in (circuit.voltages, circuit.currents))
+    phase_v, phase_i = (
+        np.array([*mixes.values()]) for mixes in (circuit.voltages, circuit.currents)
+    )
     # Measured from an artificial star point, these weights give the three-wire formula too.
     voltages = np.vstack([phase_v * np.sqrt(3 / 18), TO_LINES @ phase_v / np.sqrt(18)])
     currents = np.vstack([phase_i, *([] if circuit.neutral is None else [circuit.neutral])])

@@ -74,4 +74,4 @@ def _by_channel(spectra: Spectra, channels: Sequence[Channel]) -> Values:
 
 def _is_absent(values: Values, wave: str, places: Sequence[str]) -> np.ndarray:
     keys = [key for where in places if (key := Key("absent", wave, where)) in values]
-    return np.all([values[key] for key in keys] or [False], axis=0)
+    return np.all([values[key] for key in keys] or [np.array(False)], axis=0)
