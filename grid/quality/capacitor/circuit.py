@@ -12,6 +12,16 @@ REACTOR_X_OVER_R = 50.0
 RESISTIVE_SHARE = 0.5
 
 
+def capacitor_voltage_gain(orders: ArrayLike, detuning: float) -> np.ndarray:
+    """The voltage across the capacitor over that of the busbar.
+
+    >>> capacitor_voltage_gain([1], 0.07).round(3).tolist()
+    [1.075]
+    """
+    order = np.asarray(orders)
+    return 1 / np.abs(1 - detuning * order * (order - 1j / REACTOR_X_OVER_R))
+
+
 @dataclass(frozen=True)
 class Circuit:
     short_circuit_mva: float

@@ -1,0 +1,1 @@
+"""Figures and tables of the capacitor bank page."""
