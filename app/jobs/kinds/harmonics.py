@@ -12,4 +12,4 @@ from grid.workspace import Workspace
 def run(workspace: Workspace, parameters: dict[str, Any], report: Report) -> None:
     store = DatasetStore(workspace)
     dataset = store.get(parameters["dataset_id"])
-    StoredAnalysis(store, dataset, QualitySettings.read(store, dataset).wiring).make(report)
+    StoredAnalysis.of(store, dataset).make(report)

@@ -128,7 +128,7 @@ class _Judge:
             rows = self.study.survey.only(*_JUDGED)
             if rows.span_s[1] - rows.span_s[0] < step_s:
                 # All that a shorter record can give is a guide, and one dip should not forbid it.
-                rows = rows if rows.flagged.all() else rows.take(~rows.flagged)
+                rows = rows.unflagged()
             survey = rows.aggregate(step_s)
             counts = np.diff(np.searchsorted(rows.times_s, [*(survey.times_s - 1e-6), np.inf]))
             is_sparse = counts * rows.step_s < _LEAST_ROWS_SHARE * survey.step_s

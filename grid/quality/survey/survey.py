@@ -83,9 +83,13 @@ class Survey:
             flagged=np.logical_or.reduceat(self.flagged, firsts),
         )
 
+    def unflagged(self) -> Self:
+        """A record that is flagged throughout is kept, since nothing else can speak for it."""
+        return self.take(~self.flagged) if 0 < self.flagged.sum() < len(self.flagged) else self
+
     def overall(self) -> Values:
-        """Each quantity aggregated over the rows that are not flagged, or over all if all are."""
-        rows = self.take(~self.flagged) if self.flagged.any() and not self.flagged.all() else self
+        """Each quantity aggregated over the unflagged rows."""
+        rows = self.unflagged()
         return {key: rows._reduce(key, np.array([0]))[0] for key in self.values}
 
     def _reduce(self, key: Key, firsts: np.ndarray) -> np.ndarray:

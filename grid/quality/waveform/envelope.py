@@ -65,7 +65,8 @@ class Envelope:
         if buckets.stop - buckets.start < _FEWEST_BUCKETS:
             return self.samples(recording, start_s, end_s)
         extremes = self.extremes[buckets].transpose(1, 0, 2)
-        return self.times_s[buckets].ravel(), extremes.reshape(len(extremes), -1)
+        starts_s, middles_s = self.times_s[buckets, 0], self.times_s[buckets].mean(axis=1)
+        return np.column_stack([starts_s, middles_s]).ravel(), extremes.reshape(len(extremes), -1)
 
     def _buckets(self, start_s: float, end_s: float) -> slice:
         first = min(int(np.searchsorted(self.times_s[:, 1], start_s)), len(self.sizes) - 1)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from grid.errors import GridLensError
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
 from grid.progress import Report, report_nothing
-from grid.quality.settings import Wiring
+from grid.quality.settings import QualitySettings, Wiring
 from grid.quality.survey.clock import Clock
 from grid.quality.survey.measures import Key
 from grid.quality.survey.survey import Survey
@@ -33,6 +34,10 @@ class StoredAnalysis:
     store: DatasetStore
     dataset: Dataset
     wiring: Wiring
+
+    @classmethod
+    def of(cls, store: DatasetStore, dataset: Dataset) -> Self:
+        return cls(store, dataset, QualitySettings.read(store, dataset).wiring)
 
     @property
     def path(self) -> Path:
