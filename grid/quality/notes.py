@@ -31,8 +31,8 @@ def _waveform_warnings(study: Study, facts: Facts) -> list[str]:
         )
     elif facts.is_continuous and facts.windows > 10 and facts.analysed_share < 0.9:
         said.append(
-            f"{1 - facts.analysed_share:.0%} of the samples are not analysed: they lie between "
-            "gaps, or were taken at another rate."
+            f"{1 - facts.analysed_share:.0%} of the record is not analysed: it lies between "
+            "gaps, or was sampled too slowly."
         )
     said += [
         f'"{name}" runs against the other two phases, so its CT is taken to be reversed. '
@@ -55,7 +55,7 @@ def method(study: Study) -> list[str]:
         if has_own_thd and (rebuilt := rebuilt_thd_gap(survey)):
             said.append(
                 f"Voltage THD rebuilt from orders 2 to {rebuilt[0]} is within {rebuilt[1]:.3f} "
-                "points of the instrument's own, on every unflagged row."
+                "points of the instrument's own, on 99 % of the unflagged rows."
             )
         return said
     said = [

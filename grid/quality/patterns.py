@@ -44,8 +44,7 @@ def _busiest_hours(hours: np.ndarray) -> tuple[int, int]:
 def by_time_of_day(survey: Survey, values: np.ndarray) -> pd.Series:
     """The 95th percentile of the unflagged values in each half hour of the site's day."""
     instants = survey.clock.instants(survey.times_s)
-    parts_of_hour = 2 if survey.span_s[1] - survey.span_s[0] > DAY_S / 2 else 30
-    hours = np.floor((instants.hour + instants.minute / 60) * parts_of_hour) / parts_of_hour
+    hours = instants.hour + instants.minute // 30 / 2
     return pd.Series(np.where(survey.flagged, np.nan, values)).groupby(hours).quantile(0.95)
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from grid.quality.patterns import load_of
 from grid.quality.settings import StageRules
 from grid.quality.spectrum.bands import root_sum_square
+from grid.quality.survey.measures import Key
 from grid.quality.survey.survey import Survey
 
 IDLE, MELTING, REFINING, RUNNING = "idle", "melting", "refining", "running"
@@ -36,7 +37,8 @@ def find_stages(survey: Survey, rules: StageRules) -> Stages:
     names = np.full(len(survey.times_s), "", object)
     threshold_pct = None
     if (found := load_of(survey)) is not None and not np.isnan(found[1]).all():
-        load = np.abs(found[1])
+        # A feeder's P passes through zero when its flow reverses, but its S does not.
+        load = np.abs(survey.values.get(Key("s"), found[1]))
         is_working = load > rules.idle_below_pct / 100 * np.nanpercentile(load, 95)
         if absent := survey.phases("absent", "i"):
             is_working &= ~np.all(list(absent.values()), axis=0)

@@ -4,7 +4,6 @@ from typing import Any
 
 from grid.measurements.store import DatasetStore
 from grid.progress import Report
-from grid.quality.settings import QualitySettings
 from grid.quality.waveform.stored import StoredAnalysis
 from grid.workspace import Workspace
 

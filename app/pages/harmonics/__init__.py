@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from app.page import Page, Visit
 from app.pages.harmonics import actions, charts, panels, site, staging, waveform, wiring
 from app.pages.harmonics.long_record import waiting_notice
-from app.pages.harmonics.view import DRAWN, RANGE, View
+from app.pages.harmonics.view import DRAWN_STORE, RANGE, View
 from components.widgets import needs_upload, notice, side_by_side, stack
 from grid.errors import GridLensError
 from grid.quality.study import open_study
@@ -38,7 +38,7 @@ def _page(view: View, analysis: StoredAnalysis | None) -> Component:
     view = view.with_default_choices()
     sections = [
         dcc.Store(RANGE),
-        dcc.Store(DRAWN.component_id, data=view.choices),
+        dcc.Store(DRAWN_STORE, data=view.choices),
         panels.VERDICT.place(view),
         _toolbar(view),
         site.section(view),

@@ -8,7 +8,7 @@ from dash import Input, Output, State, callback, ctx, no_update, set_props
 from app.datasets import current_store
 from app.page import DATASET_ID, LOCATION
 from app.pages.harmonics import charts, panels
-from app.pages.harmonics.view import DRAWN, EVERY_CONTROL, RANGE, View, control_id
+from app.pages.harmonics.view import DRAWN, DRAWN_STORE, EVERY_CONTROL, RANGE, View, control_id
 from app.pages.harmonics.waveform import Scope
 from components.chart import csv_download
 from components.figures.harmonics.trends import trend_table
@@ -20,17 +20,19 @@ Choices = dict[str, Any]
 
 
 @callback(
-    Output(DRAWN.component_id, "data"),
+    Output(DRAWN_STORE, "data"),
     Input(RANGE, "data"),
     Input(EVERY_CONTROL, "value"),
     DRAWN,
     DATASET_ID,
     prevent_initial_call=True,
 )
-def redraw(range_s: list[float] | None, _values: list[str], drawn: Choices, dataset_id: str) -> object:
+def redraw(
+    range_s: list[float] | None, _values: list[str], drawn: Choices, dataset_id: str
+) -> object:
     """Draws again only what depends on the choices that changed."""
     controls = {one["id"]["harmonics-control"]: one["value"] for one in ctx.inputs_list[1]}
-    choices = drawn | controls | {"range": range_s}
+    choices: Choices = drawn | controls | {"range": range_s}
     changed = {name for name, value in choices.items() if value != drawn[name]}
     if not changed:
         return no_update
@@ -57,7 +59,9 @@ def _select_range(relayout: dict[str, Any] | None, dataset_id: str) -> None:
 
 
 for _live in (charts.HEAT_MAP, charts.TREND):
-    callback(Input(_live.chart.graph, "relayoutData"), DATASET_ID, prevent_initial_call=True)(_select_range)
+    callback(Input(_live.chart.graph, "relayoutData"), DATASET_ID, prevent_initial_call=True)(
+        _select_range
+    )
 
 
 @callback(Input(CLEAR_RANGE, "n_clicks"), prevent_initial_call=True)
@@ -81,7 +85,9 @@ def open_event(cell: dict[str, Any] | None, dataset_id: str) -> None:
         set_props(RANGE, {"data": [start_s - 7_200, end_s + 7_200]})
 
 
-def _save_rows(clicks: int | None, caption: dict[str, str], drawn: Choices, dataset_id: str) -> object:
+def _save_rows(
+    clicks: int | None, caption: dict[str, str], drawn: Choices, dataset_id: str
+) -> object:
     if not clicks:
         return no_update
     view = View.open(dataset_id, drawn)

@@ -18,6 +18,7 @@ from grid.quality.patterns import load_of
 from grid.quality.survey.measures import TOTAL, WAVE_NAMES
 from grid.quality.survey.series import known_orders
 from grid.quality.survey.spectra import highest_of_phases, spectrum_by_part, spectrum_by_phase
+from grid.quality.survey.survey import DAY_S
 
 FORECAST, FORECAST_PHASE = "harmonics-forecast", "harmonics-forecast-phase"
 _BANDS = {"orders": "Subgroups", "groups": "Groups", "interharmonics": "Interharmonics"}
@@ -32,12 +33,15 @@ class LiveChart:
     follows: tuple[str, ...]
     is_shown: Callable[[View], bool]
     controls: Callable[[View], list[Component]] = lambda _: []
+    height_px: int = 340
 
     def card(self, view: View) -> Component | None:
         if not self.is_shown(view):
             return None
         figure, controls = self.figure(view), self.controls(view)
-        return self.chart.card(self.title, figure, view.whole.dataset, controls=controls)
+        return self.chart.card(
+            self.title, figure, view.whole.dataset, controls=controls, height_px=self.height_px
+        )
 
 
 def _broken_orders(view: View, wave: str) -> set[int | None]:
@@ -68,7 +72,9 @@ def _spectrum(view: View) -> go.Figure:
 
 def _spectrum_controls(view: View) -> list[Component]:
     survey = view.whole.survey
-    bands = {key: label for key, label in _BANDS.items() if known_orders(survey, key, view.waves[0])}
+    bands = {
+        key: label for key, label in _BANDS.items() if known_orders(survey, key, view.waves[0])
+    }
     switches = {
         "wave": {wave: WAVE_NAMES[wave] for wave in view.waves},
         "bands": bands,
@@ -84,7 +90,9 @@ def _share_title(view: View) -> str:
 
 def _heat_map(view: View) -> go.Figure:
     by_order = highest_of_phases(view.survey, view.choices["bands"], view.choices["wave"])
-    return spectrum.heat_map_figure(view.timeline, view.survey.times_s, by_order, _share_title(view))
+    return spectrum.heat_map_figure(
+        view.timeline, view.survey.times_s, by_order, _share_title(view)
+    )
 
 
 def _trend(view: View) -> go.Figure:
@@ -104,7 +112,9 @@ def _trend(view: View) -> go.Figure:
 def forecast_phases(view: View) -> dict[str, object]:
     """The choice of what to forecast starts on the total, or else on the highest phase."""
     by_phase = view.series.values(view.whole.survey)
-    highest = max(by_phase, key=lambda where: np.nansum(by_phase[where]) * (where != "N"))
+    highest = max(
+        by_phase, key=lambda where: np.nansum(by_phase[where]) * (where != "N"), default=TOTAL
+    )
     data = [{"value": where, "label": name_of(where)} for where in by_phase]
     return {"data": data, "value": TOTAL if TOTAL in by_phase else highest}
 
@@ -126,7 +136,10 @@ def _comparison(view: View) -> go.Figure:
 
 def comparison_controls(view: View) -> list[Component]:
     options = {name: name for name in (*view.stages.present, SELECTED, WHOLE)}
-    return [view.select("first", "Compare", options, 170), view.select("second", "With", options, 170)]
+    return [
+        view.select("first", "Compare", options, 170),
+        view.select("second", "With", options, 170),
+    ]
 
 
 def _has_spectra_over_time(view: View) -> bool:
@@ -135,7 +148,7 @@ def _has_spectra_over_time(view: View) -> bool:
 
 def _spans_hours(view: View) -> bool:
     survey = view.whole.survey
-    return survey.clock.origin is not None and np.ptp(survey.times_s) > 1_800
+    return survey.clock.origin is not None and np.ptp(survey.times_s) > DAY_S / 2
 
 
 SPECTRUM = LiveChart(
@@ -181,6 +194,7 @@ COMPARISON = LiveChart(
     _comparison,
     ("wave", "bands", "first", "second"),
     _has_spectra_over_time,
+    height_px=480,
 )
 PHASORS = LiveChart(
     Chart("harmonics-phasors"),

@@ -29,7 +29,12 @@ _KEY_FIGURES = (
     ("p", "", 3),
     ("pf", "", 3),
 )
-_RESULT_STYLES = [{"condition": "params.value.startsWith('failed')", "style": {"color": BROKEN_LIMIT, "fontWeight": 600}}]
+_RESULT_STYLES = [
+    {
+        "condition": "params.value.startsWith('failed')",
+        "style": {"color": BROKEN_LIMIT, "fontWeight": 600},
+    }
+]
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,11 @@ def hint(text: str) -> Component:
 def _key_figures(view: View) -> list[KeyFigure]:
     figures = []
     for measure, wave, digits in _KEY_FIGURES:
-        places = view.survey.phases(measure, wave) if wave else view.survey.places(measure).keys() & {TOTAL}
+        places = (
+            view.survey.phases(measure, wave)
+            if wave
+            else view.survey.places(measure).keys() & {TOTAL}
+        )
         if places:
             highest = np.fmax.reduce([view.overall[Key(measure, wave, where)] for where in places])
             text = tables.with_unit(float(highest), view.survey.unit(measure, wave), digits)
@@ -91,12 +100,16 @@ def _powers(view: View) -> Component | None:
     if table.empty:
         return None
     if view.study.facts is None:
-        return card("Powers", _plain_table(table), hint("As logged. D is what S leaves beside P and Q."))
+        return card(
+            "Powers", _plain_table(table), hint("As logged. D is what S leaves beside P and Q.")
+        )
     rule = hint(
         "Q is the fundamental's, and D is what S leaves beside P and Q. Their totals are sums over "
         "the phases. The totals from S1 to SH use the effective voltage and current."
     )
-    terms = html.Details([html.Summary("IEEE 1459 terms"), _plain_table(table[6:].dropna(axis=1, how="all"))])
+    terms = html.Details(
+        [html.Summary("IEEE 1459 terms"), _plain_table(table[6:].dropna(axis=1, how="all"))]
+    )
     return card("Powers", _plain_table(table[:6]), terms, rule)
 
 
@@ -107,17 +120,21 @@ def _comparison(view: View) -> Component | None:
 def _events(view: View) -> Component:
     study, title = view.study, "Dips, swells and interruptions"
     if study.events is None:
-        needs = "a continuous record of mains voltage" if study.facts else "each interval's lowest voltage"
+        needs = (
+            "a continuous record of mains voltage"
+            if study.facts
+            else "each interval's lowest voltage"
+        )
         return card(title, hint(f"Not assessed: this needs {needs}."))
     reference = "nominal" if study.supply.nominal_v else "the record's usual voltage"
     if not study.events:
         return card(title, hint(f"None: the voltage stays within 10 % of {reference}."))
     table = tables.event_table(study, view.timeline)
     listed = f" The first {_MOST_LISTED_EVENTS:,} are listed." * (len(table) > _MOST_LISTED_EVENTS)
-    hidden = {"hide": True}
+    hidden, opened = {"hide": True}, "its waveform" if study.facts else "its trend"
     return card(
         f"{title}: {len(table):,}",
-        hint(f"In % of {reference}. Click one to see {'its waveform' if study.facts else 'it'}.{listed}"),
+        hint(f"In % of {reference}. Click one to open {opened}.{listed}"),
         data_table(
             EVENTS_TABLE,
             table[:_MOST_LISTED_EVENTS],
@@ -143,8 +160,10 @@ def _clauses(view: View) -> Component | None:
             | {"Result": {"flex": 1.6, "cellStyle": {"styleConditions": _RESULT_STYLES}}}
             | {"Worst from": {"flex": 1.4}},
         ),
-        hint("Each phase is judged in its own worst span. The figures of a clause that is not "
-             "assessed are those of the whole range, as a guide. This is no certificate."),
+        hint(
+            "Each phase is judged in its own worst span. The figures of a clause that is not "
+            "assessed are those of the whole range, as a guide. This is no certificate."
+        ),
         is_open=bool(counts["failed"] or counts["passed"]),
     )
 

@@ -47,8 +47,12 @@ def section(view: View) -> Component | None:
         "the nominal voltage": view.assessment is None or study.supply.nominal_v is None,
         "Isc and I_L": any(finding.remark == "Needs Isc and I_L" for finding in findings),
     }
-    missing = " and ".join(fact for fact, is_wanted in wanted.items() if is_wanted)
-    values = (study.supply.declared_v, study.settings.demand_current_a, study.settings.short_circuit_current_a)
+    missing = ", ".join(fact for fact, is_wanted in wanted.items() if is_wanted)
+    values = (
+        study.supply.declared_v,
+        study.settings.demand_current_a,
+        study.settings.short_circuit_current_a,
+    )
     measured_v, from_site_a = study.supply.measured_v, study.short_circuit_current_a
     placeholders = (
         f"measured: {significant(measured_v)}" if measured_v else "",
@@ -56,13 +60,23 @@ def section(view: View) -> Component | None:
         f"from the site's MVA: {significant(from_site_a)}" if from_site_a else "",
     )
     fields = [
-        dmc.NumberInput(id=f"harmonics-{fact}", label=label, value=value, placeholder=shown, hideControls=True, w=250)
+        dmc.NumberInput(
+            id=f"harmonics-{fact}",
+            label=label,
+            value=value,
+            placeholder=shown,
+            hideControls=True,
+            w=250,
+        )
         for (fact, label), value, shown in zip(_FACTS.items(), values, placeholders, strict=True)
     ]
     return folded(
         f"Site: give {missing} for a full verdict" if missing else "Site",
         dmc.Group([*fields, dmc.Button("Save", id=_SAVE)], align="end"),
-        hint("I_L is the mean of the last twelve monthly demand peaks. IEEE 519 needs it and Isc to judge the current."),
+        hint(
+            "I_L is the mean of the last twelve monthly demand peaks. "
+            "IEEE 519 needs it and Isc to judge the current."
+        ),
         is_open=view.assessment is None,
     )
 
@@ -81,7 +95,9 @@ def save(clicks: int | None, dataset_id: str, *typed: float | str | None) -> Non
         redraw_page()
 
 
-@callback(Input(_STANDARD, "value"), State(_STANDARD, "data"), DATASET_ID, prevent_initial_call=True)
+@callback(
+    Input(_STANDARD, "value"), State(_STANDARD, "data"), DATASET_ID, prevent_initial_call=True
+)
 def choose_standard(name: str, names: list[str], dataset_id: str) -> None:
     if name != names[0]:
         store = current_store()

@@ -31,7 +31,9 @@ def _adjustment(view: View) -> Component:
     rules, found_pct = view.whole.settings.stages, view.stages.melting_above_pct
     small = {"size": "xs", "hideControls": True}
     thresholds = [
-        dmc.NumberInput(id=_IDLE, label="Idle below (% of full load)", value=rules.idle_below_pct, **small),
+        dmc.NumberInput(
+            id=_IDLE, label="Idle below (% of full load)", value=rules.idle_below_pct, **small
+        ),
         dmc.NumberInput(
             id=_MELTING,
             label="Melting above (% even and interharmonic current)",
@@ -42,12 +44,16 @@ def _adjustment(view: View) -> Component:
         dmc.Button("Apply", id=_APPLY, size="xs"),
     ]
     marking = [
-        dmc.Autocomplete(id=_NAME, label="Name the selected range", data=[IDLE, MELTING, REFINING], size="xs"),
+        dmc.Autocomplete(
+            id=_NAME, label="Name the selected range", data=[IDLE, MELTING, REFINING], size="xs"
+        ),
         dmc.Button("Mark", id=_MARK, size="xs"),
         dmc.Button("Back to the stages found", id=_RESET, size="xs", variant="default"),
     ]
     rows = (dmc.Group(row, align="end", gap="xs") for row in (thresholds, marking))
-    return html.Details([html.Summary("Adjust the stages, or name a range to compare"), stack(*rows)])
+    return html.Details(
+        [html.Summary("Adjust the stages, or name a range to compare"), stack(*rows)]
+    )
 
 
 @callback(
@@ -58,7 +64,9 @@ def _adjustment(view: View) -> Component:
     DATASET_ID,
     prevent_initial_call=True,
 )
-def set_thresholds(_apply: int, _reset: int, idle: float | str, melting: float | str, dataset_id: str) -> None:
+def set_thresholds(
+    _apply: int, _reset: int, idle: float | str, melting: float | str, dataset_id: str
+) -> None:
     if not ctx.triggered[0]["value"]:
         return
     idle_pct, melting_pct = number_or_none(idle) or 0, number_or_none(melting)
@@ -79,7 +87,9 @@ def set_thresholds(_apply: int, _reset: int, idle: float | str, melting: float |
     DATASET_ID,
     prevent_initial_call=True,
 )
-def mark(clicks: int | None, name: str | None, range_s: list[float] | None, dataset_id: str) -> None:
+def mark(
+    clicks: int | None, name: str | None, range_s: list[float] | None, dataset_id: str
+) -> None:
     if not clicks:
         return
     stage = (name or "").strip()[:40]

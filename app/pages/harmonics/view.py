@@ -21,7 +21,8 @@ from grid.quality.survey.survey import Survey, Values
 # Holds the selected [start, end] in the survey's seconds, or None for the whole record.
 RANGE = "harmonics-range"
 # Holds the range and the choices that the page was last drawn with.
-DRAWN = State("harmonics-drawn", "data")
+DRAWN_STORE = "harmonics-drawn"
+DRAWN = State(DRAWN_STORE, "data")
 SELECTED, WHOLE = "Selected range", "Whole record"
 EVERY_CONTROL = {"harmonics-control": ALL}
 
@@ -44,7 +45,9 @@ class View:
         """The trend opens on whatever is closest to its limit."""
         worst = self.assessment and self.assessment.worst()
         clause = worst.clause if worst and worst.status != "not assessed" else None
-        series = Series(clause.measure, clause.wave, clause.order) if clause else self.series_list[0]
+        series = (
+            Series(clause.measure, clause.wave, clause.order) if clause else self.series_list[0]
+        )
         stages = [*self.stages.present, WHOLE]
         is_staged = len(stages) > 2
         choices = {
@@ -89,7 +92,7 @@ class View:
 
     @cached_property
     def series_list(self) -> list[Series]:
-        return series_of(self.whole.survey)
+        return series_of(self.whole.survey) or [Series("thd", "v")]
 
     @cached_property
     def waves(self) -> list[str]:
@@ -126,7 +129,9 @@ class View:
 
     def switch(self, name: str, options: dict[str, str]) -> Component:
         data = [{"value": value, "label": label} for value, label in options.items()]
-        return dmc.SegmentedControl(id=control_id(name), value=self.choices[name], data=data, size="xs")
+        return dmc.SegmentedControl(
+            id=control_id(name), value=self.choices[name], data=data, size="xs"
+        )
 
     def select(self, name: str, label: str, options: dict[str, str], width_px: int) -> Component:
         return dmc.Select(

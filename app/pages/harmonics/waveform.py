@@ -17,7 +17,6 @@ from components.figures.harmonics.axes import Timeline
 from components.figures.harmonics.waveform import waveform_figure, waveform_table
 from components.thinning import zoomed_range
 from grid.errors import GridLensError
-from grid.quality.settings import QualitySettings
 from grid.quality.waveform.envelope import Envelope
 from grid.quality.waveform.recording import Recording
 from grid.quality.waveform.stored import StoredAnalysis
@@ -107,7 +106,9 @@ def select_shown(clicks: int | None, range_s: Range) -> None:
     DATASET_ID,
     prevent_initial_call=True,
 )
-def save_samples(clicks: int | None, range_s: Range, caption: dict[str, str], dataset_id: str) -> object:
+def save_samples(
+    clicks: int | None, range_s: Range, caption: dict[str, str], dataset_id: str
+) -> object:
     if not clicks:
         return no_update
     scope = Scope.open(dataset_id)

@@ -22,7 +22,11 @@ from grid.quality.waveform.channels import channel_choices
 from grid.quality.waveform.facts import Facts
 from grid.quality.waveform.response import TABLE_FORMAT, read_response
 
-_TABLE, _APPLY, _FORGET = "harmonics-channels", "harmonics-wiring-apply", "harmonics-forget-responses"
+_TABLE, _APPLY, _FORGET = (
+    "harmonics-channels",
+    "harmonics-wiring-apply",
+    "harmonics-forget-responses",
+)
 _WIRES, _HERTZ, _RESPONSE = "harmonics-wires", "harmonics-hertz", "harmonics-response"
 _DETECT = "Detect"
 # By column of the table: the field that it edits, and each label's value.
@@ -35,7 +39,11 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 
 def section(dataset: Dataset, wiring: Wiring, facts: Facts | None) -> Component:
     editors = {
-        column: {"editable": True, "cellEditor": "agSelectCellEditor", "cellEditorParams": {"values": list(labels)}}
+        column: {
+            "editable": True,
+            "cellEditor": "agSelectCellEditor",
+            "cellEditorParams": {"values": list(labels)},
+        }
         for column, (_, labels) in _OPTIONS.items()
     }
     table = data_table(
@@ -52,28 +60,46 @@ def section(dataset: Dataset, wiring: Wiring, facts: Facts | None) -> Component:
     ]
     uploads = [
         dcc.Upload(
-            dmc.Button(f"{'Replace' if wave in wiring.responses else 'Upload'} the {name}'s response", variant="default"),
+            dmc.Button(
+                f"{'Replace' if wave in wiring.responses else 'Upload'} the {name}'s response",
+                variant="default",
+            ),
             id={_RESPONSE: wave},
             max_size=1_000_000,
         )
         for wave, name in (("v", "VT"), ("i", "CT"))
     ]
-    forget = dmc.Button("Remove the correction", id=_FORGET, variant="default", disabled=not wiring.responses)
+    forget = dmc.Button(
+        "Remove the correction", id=_FORGET, variant="default", disabled=not wiring.responses
+    )
     return folded(
-        "Channels and wiring" + ": corrected for the transformers' response" * bool(wiring.responses),
-        hint("Click a cell to change it. The ratio is primary over secondary, on top of any that the file gave."),
+        "Channels and wiring"
+        + ": corrected for the transformers' response" * bool(wiring.responses),
+        hint(
+            "Click a cell to change it. "
+            "The ratio is primary over secondary, on top of any that the file gave."
+        ),
         table,
         dmc.Group(system, align="end"),
-        hint(f"To correct for an instrument transformer's frequency response, upload {TABLE_FORMAT}."),
+        hint(
+            f"To correct for an instrument transformer's frequency response, upload {TABLE_FORMAT}."
+        ),
         dmc.Group([*uploads, forget]),
         is_open=found is None,
     )
 
 
-def _select(id_: str, label: str, numbers: tuple[int, ...], chosen: int | None, found: object) -> Component:
+def _select(
+    id_: str, label: str, numbers: tuple[int, ...], chosen: int | None, found: object
+) -> Component:
     detect = f"{_DETECT} (found {found})" if found and not chosen else _DETECT
-    data = [{"value": _DETECT, "label": detect}, *({"value": str(n), "label": str(n)} for n in numbers)]
-    return dmc.Select(id=id_, label=label, data=data, value=str(chosen or _DETECT), allowDeselect=False)
+    data = [
+        {"value": _DETECT, "label": detect},
+        *({"value": str(n), "label": str(n)} for n in numbers),
+    ]
+    return dmc.Select(
+        id=id_, label=label, data=data, value=str(chosen or _DETECT), allowDeselect=False
+    )
 
 
 def _row(name: str, choice: ChannelChoice) -> dict[str, Any]:
@@ -89,7 +115,9 @@ def _choice(row: dict[str, Any]) -> ChannelChoice:
     try:
         return ChannelChoice(ratio=row["Ratio"], **fields)
     except ValidationError as error:
-        raise GridLensError(f'The ratio of "{row["Channel"]}" must be a number above zero.') from error
+        raise GridLensError(
+            f'The ratio of "{row["Channel"]}" must be a number above zero.'
+        ) from error
 
 
 @callback(
@@ -100,7 +128,9 @@ def _choice(row: dict[str, Any]) -> ChannelChoice:
     DATASET_ID,
     prevent_initial_call=True,
 )
-def apply(clicks: int | None, rows: list[dict[str, Any]], wires: str, hertz: str, dataset_id: str) -> None:
+def apply(
+    clicks: int | None, rows: list[dict[str, Any]], wires: str, hertz: str, dataset_id: str
+) -> None:
     if not clicks:
         return
     store = current_store()

@@ -41,8 +41,9 @@ class Timeline:
     def title(self) -> str:
         if self.axis is not None:
             return self.axis.title
-        is_dated = self.clock.origin is not None
-        return f"Time from {self.clock.label(self.zero_s)} (s)" if is_dated else "Time (s)"
+        if self.clock.origin is None:
+            return "Time (s)"
+        return f"Time from {self.clock.label(self.zero_s, '%Y-%m-%d %H:%M:%S.%f')[:-3]} (s)"
 
     def positions(self, times_s: Any) -> np.ndarray:
         if self.axis is None:

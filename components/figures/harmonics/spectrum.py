@@ -51,6 +51,7 @@ def spectrum_figure(
             marker={"symbol": "line-ew", "size": 16, "line": {"width": 2, "color": colors}},
         )
         by_phase = by_phase.assign(**{f"{limit_name} limit": limits})
+    figure.update_xaxes(range=[min(orders, default=2) - 1, max(orders, default=50) + 1])
     figure.update_yaxes(hoverformat=".3f", rangemode="tozero")
     if scale == "log":
         figure.update_yaxes(type="log", dtick=1)

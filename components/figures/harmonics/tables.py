@@ -30,7 +30,11 @@ _BY_PHASE = {
 }
 _COMPARED = (
     *((measure, "") for measure in ("p", "q", "s", "d", "pf", "dpf")),
-    *((measure, wave) for measure in ("rms", "thd", "interharmonic_total", "unbalance") for wave in "vi"),
+    *(
+        (measure, wave)
+        for measure in ("rms", "thd", "interharmonic_total", "unbalance")
+        for wave in "vi"
+    ),
 )
 _STATUS_ORDER = {"failed": 0, "passed": 1, "not assessed": 2}
 
@@ -68,12 +72,15 @@ def phase_table(overall: Values) -> pd.DataFrame:
 
 def power_table(survey: Survey, overall: Values) -> pd.DataFrame:
     rows = []
+    largest = [float(one) for key, one in overall.items() if key.measure in ("p", "q", "s")]
     for measure, meaning in MEASURES.items():
-        by_place = {where: float(overall[Key(measure, "", where)]) for where in survey.places(measure)}
+        by_place = {
+            where: float(overall[Key(measure, "", where)]) for where in survey.places(measure)
+        }
         if not by_place or measure == "frequency":
             continue
-        unit, divisor = prefixed(survey.unit(measure, ""), list(by_place.values()))
-        row = {"Quantity": meaning.title + ("" if unit == "ratio" else f" ({unit})")}
+        unit, divisor = prefixed(survey.unit(measure, ""), largest)
+        row = {"Quantity": _titled(meaning.title, unit)}
         row |= {name_of(where): significant(one / divisor, 4) for where, one in by_place.items()}
         if before := float(overall.get(Key(measure, UNCORRECTED), 0)):
             row["Total, uncorrected"] = significant(before / divisor, 4)
@@ -100,7 +107,8 @@ def clause_table(assessment: Assessment, timeline: Timeline) -> pd.DataFrame:
                 "Limit": with_unit(clause.limit, "p.u." if clause.measure == "plt" else "%", 3),
                 "By phase": ", ".join(by_phase),
                 "Statistic": clause.statistic,
-                "Worst from": finding.span_s and timeline.clock.label(finding.span_s[0], "%Y-%m-%d %H:%M"),
+                "Worst from": finding.span_s
+                and timeline.clock.label(finding.span_s[0], "%Y-%m-%d %H:%M"),
                 "Remark": ". ".join(filter(None, [finding.remark, doubt])),
             }
         )
@@ -127,17 +135,20 @@ def event_table(study: Study, timeline: Timeline) -> pd.DataFrame:
 def comparison_table(parts: Mapping[str, Survey]) -> pd.DataFrame:
     """Totals where there are any, and otherwise the mean of the phases."""
     measures = [measure for measure, _ in _COMPARED]
-    overalls = {name: part.only(*measures).overall() for name, part in parts.items()}
+    overalls = [part.only(*measures).overall() for part in parts.values()]
     first = next(iter(parts.values()))
-    rows = [{"Quantity": "Rows"} | {f"{n} ": f"{len(p.times_s):,}" for n, p in parts.items()}]
+    rows = [["Values", *(f"{len(part.times_s):,}" for part in parts.values())]]
     for measure, wave in _COMPARED:
         places = list(first.phases(measure, wave)) if wave else [TOTAL]
         if not places or Key(measure, wave, places[0]) not in first.values:
             continue
-        row = {"Quantity": title_of(measure, wave)}
-        for name, overall in overalls.items():
-            mean = pd.Series([float(overall[Key(measure, wave, at)]) for at in places]).mean()
-            # The space keeps a stage named "Quantity" from taking that column's place.
-            row[f"{name} "] = with_unit(mean, first.unit(measure, wave), 3)
-        rows.append(row)
-    return pd.DataFrame(rows)
+        by_phase = [[float(o[Key(measure, wave, at)]) for at in places] for o in overalls]
+        means = pd.DataFrame(by_phase).mean(axis=1)
+        unit, divisor = prefixed(first.unit(measure, wave), means)
+        texts = [significant(mean / divisor) for mean in means]
+        rows.append([_titled(title_of(measure, wave), unit), *texts])
+    return pd.DataFrame(rows, columns=["Quantity", *parts])
+
+
+def _titled(title: str, unit: str) -> str:
+    return title if unit == "ratio" else f"{title} ({unit})"

@@ -31,10 +31,13 @@ def trend_figure(
 
 
 def add_limit(figure: go.Figure, limit: float, name: str, *, is_broken: bool) -> None:
+    """A limit far above the values would flatten them, so it waits in the legend."""
+    highest = max((np.fmax.reduce(trace.y, initial=0) for trace in figure.data), default=0)
     figure.add_scatter(
+        visible=True if highest > limit / 3 else "legendonly",
         x=figure.layout.xaxis.range,
         y=[limit, limit],
-        name=f"{name} limit",
+        name=f"{name} limit: {limit:.3g}",
         mode="lines",
         line={"color": BROKEN_LIMIT if is_broken else INK, "dash": "dash"},
     )

@@ -84,7 +84,7 @@ def caveats(assessment: Assessment) -> list[str]:
             f"{assessment.left_out:,} of {assessment.intervals:,} ten-minute intervals were "
             "flagged or interrupted, and are left out."
         )
-    doubts = {f.clause.unconfirmed for f in assessment.findings if f.by_phase} - {""}
+    doubts = {f.clause.unconfirmed for f in assessment.findings if f.span_s} - {""}
     for doubt in sorted(doubts):
         resting = [f.clause.title for f in assessment.findings if f.clause.unconfirmed == doubt]
         which = f"{' and '.join(resting)}: no" if len(resting) <= 2 else "No"

@@ -11,6 +11,8 @@ MAINS_RANGE_HZ = (42.5, 69.0)
 FEWEST_CYCLES = 1.5
 _TRACKING_RANGE = 0.16
 _PROBE_S = 2.0
+# A step this many times the usual one has lost a sample.
+_GAP = 1.75
 
 
 class NoFundamentalError(GridLensError):
@@ -45,15 +47,21 @@ def sample_step_s(times_s: np.ndarray) -> float:
     usual = np.median(steps) if len(steps) else 0.0
     if usual <= 0:
         raise NoFundamentalError("The time stamps give no sample rate. Import with a stated rate.")
-    return float(steps[(steps > 0.4 * usual) & (steps < 1.75 * usual)].mean())
+    return float(steps[(steps > 0.4 * usual) & (steps < 2.1 * usual)].mean())
 
 
 def unbroken_runs(times_s: np.ndarray, step_s: float) -> list[slice]:
-    """The stretches sampled at this step with no sample lost: one for each burst."""
+    """The stretches with no sample lost: one for each burst, and for each change of rate."""
     steps = np.diff(times_s)
-    breaks = np.flatnonzero((steps > 1.75 * step_s) | (steps < 0.4 * step_s)) + 1
+    odd = np.flatnonzero((steps > _GAP * step_s) | (steps < step_s / _GAP))
+    beside = np.array([steps.take(odd + side, mode="clip") for side in (-1, 0, 1)])
+    breaks = odd[beside.max(axis=0, initial=0) > _GAP * beside.min(axis=0, initial=np.inf)] + 1
     bounds = [0, *breaks.tolist(), len(times_s)]
     return [slice(bounds[at], bounds[at + 1]) for at in range(len(bounds) - 1)]
+
+
+def run_step_s(times_s: np.ndarray) -> float:
+    return float(times_s[-1] - times_s[0]) / max(len(times_s) - 1, 1)
 
 
 def find_timebase(
@@ -61,7 +69,9 @@ def find_timebase(
 ) -> Timebase:
     """From the strongest stretch of the reference channels, which are one to a row."""
     step_s = sample_step_s(times_s)
-    probe = _strongest_stretch(np.nan_to_num(reference), unbroken_runs(times_s, step_s), step_s)
+    runs = unbroken_runs(times_s, step_s)
+    usual = [run for run in runs if abs(run_step_s(times_s[run]) / step_s - 1) < 0.05]
+    probe = _strongest_stretch(np.nan_to_num(reference), usual or runs, step_s)
     period = 1 / (_strongest_hz(probe, step_s, nominal_hz) * step_s)
     for _ in range(4):
         periods = measure_periods(probe, period, cycles=10)[1]

@@ -9,6 +9,7 @@ from grid.quality.spectrum.frequency import (
     FEWEST_CYCLES,
     Timebase,
     measure_periods,
+    run_step_s,
     unbroken_runs,
 )
 
@@ -16,6 +17,7 @@ from grid.quality.spectrum.frequency import (
 MARGIN = 7
 # IEC 61000-4-7 lets a window's length be this far off.
 _SYNC_TOLERANCE = 3e-4
+_FEWEST_SAMPLES_A_CYCLE = 4
 _TAPS = np.arange(-15, 17)
 
 # Times in seconds, and float32 samples with one channel to a row.
@@ -101,10 +103,11 @@ def _cut(
 ) -> Stretch | None:
     times_s, samples = block
     count, cycles = len(times_s), timebase.window_cycles
-    if count - first_edge < (1.3 * cycles if is_open else FEWEST_CYCLES) * timebase.period:
-        return None
-    rate_ratio = (times_s[-1] - times_s[0]) / (count - 1) / timebase.step_s
+    rate_ratio = run_step_s(times_s) / timebase.step_s or 1.0
     expected = timebase.period / rate_ratio if abs(rate_ratio - 1) > 0.02 else timebase.period
+    fewest_cycles = 1.3 * cycles if is_open else FEWEST_CYCLES
+    if expected < _FEWEST_SAMPLES_A_CYCLE or count - first_edge < fewest_cycles * expected:
+        return None
     length, measured = measure_periods(samples[rows, int(first_edge) :], expected, cycles)
     periods = _filled(measured, expected)
     # The last frame's period serves to the end of the samples.

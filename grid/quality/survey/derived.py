@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from grid.quality.spectrum.bands import HIGHEST_ORDER, ratio, root_sum_square
 from grid.quality.survey.measures import Key
@@ -52,7 +53,7 @@ def of_reference(
 
 
 def rebuilt_thd_gap(survey: Survey) -> tuple[int, float] | None:
-    """The highest order that best rebuilds a log's own voltage THD, and the largest gap left."""
+    """The highest order that best rebuilds a log's own voltage THD, and the gap on 99 % of rows."""
     survey = survey.take(~survey.flagged)
     spectra, logged = survey.places("orders", "v"), survey.places("thd", "v")
     if not spectra or not len(survey.times_s):
@@ -61,7 +62,7 @@ def rebuilt_thd_gap(survey: Survey) -> tuple[int, float] | None:
 
     def gap(highest: int) -> float:
         gaps = [root_sum_square(o[:, 2 : highest + 1]) - logged[at] for at, o in spectra.items()]
-        return float(np.fmax.reduce(np.abs(gaps), axis=None))
+        return float(pd.Series(np.abs(gaps).ravel()).quantile(0.99))
 
     return min(((highest, gap(highest)) for highest in (40, 50, last)), key=lambda pair: pair[1])
 

@@ -49,7 +49,9 @@ def highest_of_phases(survey: Survey, measure: str, wave: str) -> pd.DataFrame:
     """A row for each of the survey's and a column for each order. Flagged rows are unknown."""
     orders = known_orders(survey, measure, wave)
     phases = [one[:, orders] for one in survey.phases(measure, wave).values()]
-    highest = np.fmax.reduce(phases) if phases else np.full((len(survey.flagged), len(orders)), np.nan)
+    highest = (
+        np.fmax.reduce(phases) if phases else np.full((len(survey.flagged), len(orders)), np.nan)
+    )
     positions = _positions(orders, measure)
     return pd.DataFrame(np.where(survey.flagged[:, None], np.nan, highest), columns=positions)
 

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 # A longer record is kept as 3 s values.
 _MOST_WINDOWS = 6_000
-_SHORTEST_CONTINUOUS_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def analyse(
         windows=len(spectra.cycles),
         cycles=int(np.median(spectra.cycles)),
         is_continuous=sweep.is_continuous,
-        analysed_share=spectra.duration_s.sum() / (rows * timebase.step_s),
+        analysed_share=spectra.duration_s.sum() / sweep.recorded_s,
         turned=turned,
         is_counter_rotating=voltages is not None
         and circuits.is_counter_rotating(np.nan_to_num(spectra.phasors) @ voltages.T),
@@ -126,12 +125,12 @@ class _Sweep:
         self.envelopes: list[Envelope] = []
         self.half_cycles: list[np.ndarray] = []
         self.flickermeter: Flickermeter | None = None
-        self.breaks = self.rows_read = 0
+        self.rows_read, self.recorded_s = 0, 0.0
 
     @property
     def is_continuous(self) -> bool:
-        mean_run_s = self.rows_read * self.timebase.step_s / (self.breaks + 1)
-        return self.breaks == 0 or mean_run_s >= _SHORTEST_CONTINUOUS_S
+        span_s = self.envelopes[-1].span_s[1] - self.envelopes[0].span_s[0]
+        return self.recorded_s >= 0.9 * span_s
 
     def run(self, rows: int, report: Report) -> None:
         if self.flicker_rows and rows * self.timebase.step_s > 0.98 * SHORT_S:
@@ -144,7 +143,7 @@ class _Sweep:
             mixes *= np.abs(self.correction(np.array([self.timebase.frequency_hz]))).T
         for stretches in cut_blocks(self._blocks(), self.timebase, self.reference):
             self.spectra += stretch_spectra(stretches, self.correction)
-            if self.watched and self.is_continuous:
+            if self.watched:
                 self.half_cycles += [half_cycle_squares(stretch, mixes) for stretch in stretches]
             windows = sum(len(part.cycles) for part in self.spectra)
             report(0.95 * self.rows_read / rows, f"{windows:,} windows analysed")
@@ -152,7 +151,8 @@ class _Sweep:
     def _blocks(self) -> Iterator[Block]:
         for times_s, samples in self.recording.blocks():
             self.envelopes.append(Envelope.of((times_s, samples), self.timebase.step_s))
-            self.breaks += len(unbroken_runs(times_s, self.timebase.step_s)) - 1
+            runs = unbroken_runs(times_s, self.timebase.step_s)
+            self.recorded_s += sum(times_s[run.stop - 1] - times_s[run.start] for run in runs)
             self.rows_read += len(times_s)
             if self.flickermeter is not None:
                 self.flickermeter.feed(times_s, samples[self.flicker_rows])

@@ -15,7 +15,7 @@ class Facts(BaseModel, frozen=True):
     windows: int = 0
     cycles: int = 0
     is_continuous: bool = False
-    # The share of the samples that lie in a window.
+    # The share of the recorded time that lies in a window.
     analysed_share: float = 0.0
     # Channels found reversed and turned round.
     turned: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import signal
 
-from grid.quality.spectrum.frequency import Timebase, unbroken_runs
+from grid.quality.spectrum.frequency import Timebase, run_step_s, unbroken_runs
 from grid.quality.survey.survey import SHORT_S
 
 _WEIGHTING_RATE_HZ = 1_600
@@ -123,7 +123,7 @@ class Flickermeter:
             if run_s[0] - self._last_s > 1.75 * self.timebase.step_s:
                 self._chain = None
             self._last_s = run_s[-1]
-            if np.isnan(run_v).any():
+            if np.isnan(run_v).any() or abs(run_step_s(run_s) / self.timebase.step_s - 1) > 0.02:
                 self._chain = None
             elif self._chain is not None or run_s[-1] - run_s[0] > 1.0:
                 self._chain = self._chain or _Chain(self.timebase, run_s[0], run_v)
