@@ -5,7 +5,9 @@ from charset_normalizer import from_bytes
 from grid.errors import GridLensError
 
 # Unrestricted, the detector reads an accented header above many numeric rows as something exotic.
-USUAL_ENCODINGS = ("utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "gb18030")
+# A tie goes to the first name in the alphabet, and has to go to cp1252. So Cyrillic is read as
+# kz1048, which has the Russian letters of cp1251, and cp1250 has to be asked for.
+USUAL_ENCODINGS = ("ascii", "utf_8", "utf_16", "cp1252", "kz1048", "gb2312")
 
 
 def decode(content: bytes, filename: str, encoding: str | None = None) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from grid.errors import GridLensError
 from grid.measurements.reading import limits
 
-_CHUNK_BYTES = 1 << 24
+_CHUNK_BYTES = 1 << 26
 _DAMAGE = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, NotImplementedError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -57,16 +57,16 @@ def members(file: InputFile) -> Iterator[Member]:
 
 def _gunzip(file: InputFile) -> bytes:
     # A gzip file does not state its size reliably, so it is measured before it is held in memory.
-    size_bytes = 0
     with gzip.open(file.path) as packed:
-        first = packed.read(8 * _CHUNK_BYTES)
-        while chunk := packed.read(_CHUNK_BYTES):
+        first = packed.read(_CHUNK_BYTES)
+        size_bytes = len(first)
+        while size_bytes <= limits.UNPACKED_BYTES and (chunk := packed.read(_CHUNK_BYTES)):
             size_bytes += len(chunk)
-            limits.check_unpacked_size(len(first) + size_bytes, file.name)
-        if not size_bytes:
+        limits.check_unpacked_size(size_bytes, file.name)
+        if size_bytes == len(first):
             return first
         packed.seek(0)
-        return packed.read(len(first) + size_bytes)
+        return packed.read(size_bytes)
 
 
 def _zip_members(file: InputFile) -> Iterator[Member]:

@@ -33,7 +33,7 @@ def read_delimited(content: bytes, context: Context) -> Sheet:
     if name == "space":
         text, separator = _with_tabs(text), "\t"
         lines = _head_lines(text)
-    if name == "space" or encoding != "utf_8" or content.endswith(b"\x1a"):
+    if name == "space" or encoding not in ("ascii", "utf_8") or content.endswith(b"\x1a"):
         content = text.rstrip("\x1a").encode()
     del text
     head, line_counts = _parse_head(lines, separator, context)
@@ -43,7 +43,7 @@ def read_delimited(content: bytes, context: Context) -> Sheet:
     body = pa.py_buffer(content).slice(start)
     columns = _read_typed(body, separator, header, head[header.height :], context)
     columns = columns or _read_text(body, separator, header, context)
-    return Sheet.below(header, columns, is_comma_separated=name == "comma")
+    return Sheet.below(header, columns, usual_decimal="," if name == "semicolon" else ".")
 
 
 def _head_lines(text: str) -> list[str]:
@@ -111,7 +111,11 @@ def _read_typed(
     ]
     cells = pa.array([cell.strip() for name in numeric for cell in samples[name]], pa.string())
     evident = context.options.decimal or numbers.evident_decimal([numbers.decimal_votes(cells)])
-    if evident is None and separator != ",":
+    if (
+        evident is None
+        and separator != ","
+        and any(re.search("[.,]", c) for c in cells.to_pylist())
+    ):
         return None
     types = dict.fromkeys(header.names, pa.string()) | dict.fromkeys(numeric, pa.float64())
     with suppress(pa.ArrowInvalid):

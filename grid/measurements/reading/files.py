@@ -98,7 +98,9 @@ class _Reader:
                 self.parts.append(_Part(context, result))
                 self._learn(context, stamps="start")
             elif has_table and context.is_optional and isinstance(result, NoTable):
-                self.skipped.append(Decision("Left out", f"{context.filename} holds no table."))
+                self.skipped.append(
+                    Decision("Left out", f"{context.filename} holds no measurements with times.")
+                )
             elif has_table or not isinstance(result, NoTable):
                 raise result
         if not self.parts:
@@ -135,7 +137,7 @@ class _Reader:
     def _sheets(self, member: Member) -> Iterator[tuple[Context, partial[Sheet]]]:
         context = Context(member.name, self.options, is_optional=member.is_archived)
         is_other = member.is_archived and PurePath(member.name).suffix.lower() in _NOT_DATA
-        content = b"" if is_other else member.read()
+        content = b"\n" if is_other else member.read()
         if content.startswith(workbooks.WORKBOOK_SIGNATURES):
             for name, cells in workbooks.worksheets(content, context):
                 own = Context(

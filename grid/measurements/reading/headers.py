@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from statistics import mode
 
 from grid.measurements.meaning import usual_unit
 from grid.measurements.reading import limits, vocabulary
@@ -38,10 +39,11 @@ def find_header(head: list[Row], context: Context) -> Header:
     body = _Body.of(rows, context)
     stated_row = context.options.header_row
     height = body.first_row(rows, stated_row or 0, context)
-    width = max(len(row) for row in rows[height:] if any(row) and body.is_data(row))
-    above = _header_block(rows[stated_row - 1 if stated_row else 0 : height], width)
-    names, units = _names_and_units(above, body)
-    _check_width(names, body, context)
+    width = mode(len(row) for row in rows[height:] if body.is_data(row))
+    block = _header_block(rows[stated_row - 1 if stated_row else 0 : height])
+    _check_width(block, rows[height], context)
+    width = max(width, len(block[0]))
+    names, units = _names_and_units([(row + [""] * width)[:width] for row in block], body)
     units = [unit or _summary_unit(rows[:height], names, place) for place, unit in enumerate(units)]
     if height > 1:
         context.note("Header", f"The data starts in row {height + 1}.")
@@ -138,21 +140,31 @@ class _Body:
                 for place in below
             )
             if not is_summary:
-                return run[0]
+                return self._with_faulty_rows_above(rows, filled[: filled.index(run[0]) + 1])
         raise context.no_time_column()
+
+    def _with_faulty_rows_above(self, rows: list[Row], places: list[int]) -> int:
+        """A first row with a faulty time is still data, and must not pass for the header."""
+        values = [place for place in self.numeric if place != self.anchor]
+        for above, place in zip(places[-2::-1], places[::-1], strict=False):
+            row = rows[above]
+            numbers = sum(cell_kind(_cell(row, column)) == "number" for column in values)
+            if any(vocabulary.TIME.search(vocabulary.spaced(cell)) for cell in row):
+                return place
+            if 2 * numbers <= len(values):
+                return place if self.is_header(row) else places[-1]
+        return places[-1]
 
 
 def _cell(row: Row, place: int) -> str:
     return row[place] if place < len(row) else ""
 
 
-def _header_block(rows: list[Row], width: int) -> list[Row]:
-    """The unbroken rows above the data, nearest first, padded to one width."""
+def _header_block(rows: list[Row]) -> list[Row]:
+    """The unbroken rows above the data, nearest first."""
     is_filled = (any(cell.strip("-=_ ") for cell in row) for row in reversed(rows))
     runs = groupby(zip(is_filled, reversed(rows), strict=True), key=lambda pair: pair[0])
-    block: list[Row] = next(([row for _, row in run] for filled, run in runs if filled), [[]])
-    width = max(width, len(block[0]))
-    return [[_cell(row, place) for place in range(width)] for row in block]
+    return next(([row for _, row in run] for filled, run in runs if filled), [[]])
 
 
 def _names_and_units(block: list[Row], body: _Body) -> tuple[Row, Row]:
@@ -203,11 +215,11 @@ def _summary_unit(above: list[Row], names: Row, place: int) -> str:
     return next((c for c in cells if len(c) > 1 and c != names[place] and usual_unit(c)), "")
 
 
-def _check_width(names: Row, body: _Body, context: Context) -> None:
+def _check_width(block: list[Row], first_row: Row, context: Context) -> None:
     """An unquoted decimal comma splits every number in two, and would pass for two columns."""
-    if not names[-1] and len(names) - 1 in body.numeric and any(names[1:]):
-        named = max(place for place, name in enumerate(names) if name) + 1
+    named = max(map(len, block))
+    if named > 1 and any(map(is_number, first_row[named:])):
         raise context.problem(
-            f"The header has {counted(named, 'name')}, but the rows have {len(names)} cells. "
+            f"The header has {counted(named, 'name')}, but the rows have {len(first_row)} cells. "
             "Name every column. If the decimal mark is a comma, separate the cells by semicolons."
         )

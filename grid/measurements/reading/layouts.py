@@ -51,11 +51,13 @@ def find_keys(times: pd.DataFrame, values: pd.DataFrame, context: Context) -> li
         return []
     keys = _separating_keys(times.filter(["time", "period", "minute"]), values)
     numeric = [name for name in values if values[name].dtype != object]
-    if not keys and (layout == "long" or (len(numeric) == 1 and _is_generic(numeric[0]))):
+    if all(map(_is_unit, keys)) and (
+        layout == "long" or (len(numeric) == 1 and _is_generic(numeric[0]))
+    ):
         # A single series, or a historian's tags that each keep their own times.
         texts = [name for name in values if name not in numeric and not _is_unit(name)]
-        keys = [name for name in texts if vocabulary.SERIES.search(spaced(name))][:1]
-        keys = keys or [n for n in texts if layout == "long" or values[n].nunique() == 1][:1]
+        named = [name for name in texts if vocabulary.SERIES.search(spaced(name))]
+        return (named or (texts if layout == "long" else []))[:1] + keys
     return keys
 
 
@@ -122,9 +124,7 @@ def spread(
     is_single = sum(values[name].dtype != object for name in measured) == 1
     columns, origins = {}, {}
     for key, rows in groups:
-        series = " ".join(
-            f"{part:.0f}" if isinstance(part, float) else part for part in key if pd.notna(part)
-        )
+        series = _series_name(key)
         row_unit = rows[unit_column].iloc[0] if unit_column else None
         for name in measured:
             is_the_value = is_single and rows[name].dtype != object
@@ -135,6 +135,11 @@ def spread(
     if labels:
         context.note("Left out", f"The same in every row of a series: {quoted(*labels)}.")
     return pd.concat(columns, axis=1, sort=True), origins
+
+
+def _series_name(key: tuple[str | float, ...]) -> str:
+    parts = (f"{part:.0f}" if isinstance(part, float) else part for part in key if pd.notna(part))
+    return " ".join(parts)
 
 
 def _only_labels(name: str, cells: pd.Series, most_in_a_series: int) -> bool:

@@ -72,9 +72,9 @@ def holds_numbers(cells: pa.Array) -> bool:
 class NumberReader:
     """Reads the numeric columns of one table, which share their way of writing numbers."""
 
-    def __init__(self, rows: np.ndarray, context: Context, *, is_comma_separated: bool) -> None:
+    def __init__(self, rows: np.ndarray, context: Context, usual_mark: str) -> None:
         self._rows, self._context = rows, context
-        self._is_comma_separated = is_comma_separated
+        self._usual_mark = usual_mark
         self._missing: dict[str, int] = {}
         self.units: dict[str, str] = {}
 
@@ -120,9 +120,12 @@ class NumberReader:
         if decimal is None:
             marked = (cells.filter(pc.match_substring_regex(cells, "[.,]")) for cells in texts)
             example = next((cells[0].as_py() for cells in marked if len(cells)), "")
-            if not is_number(example) or (self._is_comma_separated and "." in example):
+            if not is_number(example):
                 return "point"
-            decimal = context.known.decimal
+            usual = (
+                name for name, mark in MARKS.items() if mark in example and mark == self._usual_mark
+            )
+            decimal = context.known.decimal or next(usual, None)
             if decimal is None:
                 raise context.question(
                     f"In numbers such as {quoted(example)} the mark can be a decimal mark or a "

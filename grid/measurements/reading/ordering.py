@@ -36,12 +36,14 @@ def each_time_once(
         step = periods.usual_step(times["time"])
         if zone is None or differs.any():
             zones.check_no_repeated_hour(pd.Series(wall), step, zone, context)
-    _check_strays(differs, times, context)
+    _check_strays(differs, int((twins.size() - 1)[differs].sum()), times, context)
     merged = twins.first().droplevel(0)
     return pd.concat([values[~is_involved], merged]).sort_index(kind="stable")
 
 
-def _check_strays(differs: pd.Series, times: pd.DataFrame, context: Context) -> None:
+def _check_strays(
+    differs: pd.Series, lost_rows: int, times: pd.DataFrame, context: Context
+) -> None:
     count = int(differs.sum())
     if not count:
         context.note(
@@ -54,7 +56,7 @@ def _check_strays(differs: pd.Series, times: pd.DataFrame, context: Context) -> 
         f"{counted(count, 'time')} came more than once with different values, "
         f"first in rows {rows[0]} and {rows[1]}."
     )
-    if count > max(_MOST_STRAYS, _MOST_STRAY_SHARE * len(times)):
+    if lost_rows > max(min(_MOST_STRAYS, len(times) / 5), _MOST_STRAY_SHARE * len(times)):
         raise context.problem(
             f"{found} Export the times in full, with seconds and AM or PM, or add a column that "
             "names each row's series. For a waveform, give --sample-rate."

@@ -33,7 +33,7 @@ def read_row_times(sheet: Sheet, found: TimeColumns, context: Context) -> pd.Dat
         times = _with_clock(times, _clock_cells(sheet.columns[found.clock]))
     if found.period:
         times["period"] = loose_numbers(sheet.columns[found.period], ignoring="[A-Za-z*]")
-        times["time"] = times["time"].where(times["period"].notna())
+        times["time"] = times["time"].where(times["period"].between(0, 1500))
     if found.minute:
         times["minute"] = loose_numbers(sheet.columns[found.minute])
     if found.zone and times["time"].dt.tz is None:
@@ -157,12 +157,12 @@ def _are_range_ends(clocks: list[TimeOfDay]) -> bool:
     return len(set(ends)) > min(2, len(ends) - 1) > 0
 
 
-def rows_with_time(sheet: Sheet, has_time: np.ndarray, name: str, context: Context) -> Sheet:
+def rows_with_time(sheet: Sheet, has_time: np.ndarray, names: list[str], context: Context) -> Sheet:
     """Drop blank rows, repeated headers and summaries. Any other row must have a time."""
     if has_time.all():
         return sheet
     if not has_time.any():
-        raise context.problem(f"Column {quoted(name)} holds no readable times. Check their format.")
+        raise context.problem(f"No time can be read from {quoted(*names)}. Check the format.")
     others = sheet.keeping(~has_time)
     has_digits = np.zeros(len(others.rows), bool)
     for cells in others.columns.values():
@@ -172,14 +172,14 @@ def rows_with_time(sheet: Sheet, has_time: np.ndarray, name: str, context: Conte
     summaries = []
     for place in np.flatnonzero(has_digits).tolist():
         row, number = others.row(place), others.rows[place]
-        cell = others.columns[name][place].as_py() or ""
-        is_footer = number > last_row and not re.match(r"\d", str(cell))
+        cell = " ".join(row[sheet.header.names.index(name)] for name in names).strip()
+        is_footer = number > last_row and not re.match(r"\d", cell)
         if is_footer or any(map(SUMMARY.search, row)):
             summaries.append(number)
         elif sum(a == b for a, b in zip(row, sheet.columns, strict=True)) < len(row) / 2:
             raise context.problem(
-                f"Row {number}, column {quoted(name)}: {quoted(cell)} does not give a date and "
-                "time like the other rows. Fix the row, or delete it."
+                f"Row {number}, column {quoted(*names)}: {quoted(cell)} is not a time "
+                "like the other rows. Fix the row, or delete it."
             )
     if summaries:
         rows = ", ".join(map(str, summaries[:5])) + (" and more" if len(summaries) > 5 else "")

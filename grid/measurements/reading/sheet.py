@@ -17,12 +17,13 @@ class Sheet:
     columns: dict[str, pa.Array]
     # Each row's number in the file, from 1.
     rows: np.ndarray
-    is_comma_separated: bool = False
+    # The decimal mark that goes with the separator, if there is one.
+    usual_decimal: str = ""
 
     @classmethod
-    def below(cls, header: Header, columns: list[pa.Array], **facts: bool) -> Self:
+    def below(cls, header: Header, columns: list[pa.Array], usual_decimal: str = "") -> Self:
         rows = np.arange(len(columns[0]), dtype=np.int32) + header.height + 1
-        return cls(header, dict(zip(header.names, columns, strict=True)), rows, **facts)
+        return cls(header, dict(zip(header.names, columns, strict=True)), rows, usual_decimal)
 
     def keeping(self, is_kept: np.ndarray) -> Self:
         if is_kept.all():

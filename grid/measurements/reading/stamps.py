@@ -27,6 +27,7 @@ _DATE = (
     r"[-/., 月]+\d{1,4}[.日]?"
 )
 _STAMP = rf"^(?:{_WORD}\.?,? +|[A-Z][a-z]\.?,? +)??(?P<date>{_DATE})[\sT_,:-]*(?P<clock>.*)$"
+_CLOCK_FIRST = r"^(\d\d?:\d\d[\d:.]*(?: ?[AaPp][Mm])?),? +(\d+[-/.]\w+[-/.]\d+)$"
 _CLOCK = re.compile(
     r"(?P<hour>\d{1,2})(?:(?P<early_pass>[AB])?[:.h]?(?P<minute>\d\d)"
     r"(?:[:.]?(?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?)?)?"
@@ -84,7 +85,7 @@ def is_stamp(text: str) -> bool:
     >>> [is_stamp(text) for text in ("01-JAN-2018", "1/2/24 3:15 PM", "1.234.567", "20240131")]
     [True, True, False, False]
     """
-    match = len(text) < 80 and re.match(_STAMP, text)
+    match = len(text) < 80 and re.match(_STAMP, re.sub(_CLOCK_FIRST, r"\2 \1", text))
     if not match or re.fullmatch(r"\d+([.,]\d+)?", text):
         return False
     is_date = any(_date(match["date"], order) for order in _ORDER_NAMES)
@@ -94,7 +95,8 @@ def is_stamp(text: str) -> bool:
 def split_stamps(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
     """The date and the time of day of each cell, as text. Both are null where it has no date."""
     distinct = cells.dictionary_encode()
-    parts = pc.extract_regex(distinct.dictionary, _STAMP)
+    date_first = pc.replace_substring_regex(distinct.dictionary, _CLOCK_FIRST, r"\2 \1")
+    parts = pc.extract_regex(date_first, _STAMP)
     dates, clocks = (pc.struct_field(parts, part) for part in ("date", "clock"))
     return dates.take(distinct.indices), clocks.take(distinct.indices)
 

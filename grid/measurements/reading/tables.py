@@ -53,7 +53,7 @@ def read_table(sheet: Sheet, context: Context) -> Measurements:
     if found is None:
         # A missing sample still takes its place in time.
         has_time = np.logical_or.accumulate(has_time[::-1])[::-1]
-    sheet = rows_with_time(sheet, has_time, name, context)
+    sheet = rows_with_time(sheet, has_time, [name], context)
     values, units = _values(sheet, found, context)
     if context.options.sample_rate:
         index = _stated_rate_index(len(values), None, context)
@@ -76,7 +76,7 @@ def _dated_table(sheet: Sheet, found: TimeColumns, context: Context) -> Measurem
     context.note("Time", f"From {quoted(*found.used)}.")
     times = read_row_times(sheet, found, context)
     has_time = times["time"].notna().to_numpy()
-    sheet = rows_with_time(sheet, has_time, found.clock or found.main[0], context)
+    sheet = rows_with_time(sheet, has_time, found.used, context)
     times = (times if has_time.all() else times[has_time]).reset_index(drop=True)
     times["row"] = sheet.rows
     values, units = _values(sheet, found, context)
@@ -89,7 +89,7 @@ def _dated_table(sheet: Sheet, found: TimeColumns, context: Context) -> Measurem
         times, values = layouts.unstack_days(times, values, found.day_values, context)
     keys = layouts.find_keys(times, values, context)
     times["series"] = layouts.series_codes(values, keys)
-    times["has_values"] = _has_values(values, keys)
+    times["has_values"], times["is_zero"] = _emptiness(values, keys)
     header = " ".join(f"{name} {sheet.header.units.get(name, '')}" for name in found.used)
     stamp_zone = zones.zone_in_header(header) or context.options.timezone
     times = _placed_in_time(times, found, stamp_zone, context)
@@ -115,7 +115,7 @@ def _values(
     unnamed = sheet.header.unnamed
     kept = {n: c for n, c in kept.items() if n not in unnamed or _any(c.slice(len(c) // 2))}
     numeric = {name: cells for name, cells in kept.items() if holds_numbers(cells)}
-    reader = NumberReader(sheet.rows, context, is_comma_separated=sheet.is_comma_separated)
+    reader = NumberReader(sheet.rows, context, sheet.usual_decimal)
     numbers = reader.read(numeric)
     counters = [
         n for n in numbers if (n in unnamed or _COUNTER.fullmatch(n)) and _counts(numbers[n])
@@ -145,12 +145,18 @@ def _texts(cells: pa.Array) -> pd.Series:
     return pc.if_else(pc.equal(cells, ""), None, cells).to_pandas()
 
 
-def _has_values(values: pd.DataFrame, keys: list[str]) -> np.ndarray:
-    has_values = np.zeros(len(values), bool)
-    for name, cells in values.items():
-        if cells.dtype != object and name not in keys and not has_values.all():
-            has_values |= cells.notna().to_numpy() & (not keys or cells.nunique() != 1)
-    return has_values if has_values.any() else ~has_values
+def _emptiness(values: pd.DataFrame, keys: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that hold a measurement, and those that hold nothing but zeros."""
+    numeric = [
+        name for name, kind in values.dtypes.items() if kind != "object" and name not in keys
+    ]
+    measured = [name for name in numeric if not vocabulary.IDENTIFIER.search(name)] or numeric
+    largest = np.full(len(values), np.nan)
+    for name in measured:
+        largest = np.fmax(largest, np.abs(values[name].to_numpy()))
+        if (largest > 0).all():
+            break
+    return ~np.isnan(largest), largest == 0
 
 
 def _placed_in_time(

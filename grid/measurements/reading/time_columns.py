@@ -108,7 +108,8 @@ def _calendar(sheet: Sheet) -> TimeColumns | None:
 
 
 def _numeric_time(sheet: Sheet, stated: str | None) -> TimeColumns | None:
-    named = [name for name in sheet.columns if vocabulary.TIME.search(spaced(name))]
+    headers = {name: f"{name} {sheet.header.units.get(name, '')}" for name in sheet.columns}
+    named = [name for name, header in headers.items() if vocabulary.TIME.search(spaced(header))]
     first = next(iter(sheet.columns))
     lone_unit = [first] if _TIME_UNIT.fullmatch(spaced(first)) else []
     unnamed = [name for name in sheet.columns if name in sheet.header.unnamed]

@@ -29,10 +29,10 @@ TIME_OF_DAY = _words(r"time|time of day|hhmm|uhrzeit|zeit")
 UNIT = _words(r"units?|uom|unit of measure|eng units|einheit|unidad|unité|eenheid")
 VALUE = _words(r"values?|val|reading|(mess)?wert|valor|valeur|valore|waarde|wartość")
 SERIES = _words(
-    r"\b(tag\w*|name|site|point|signal|channel|series|variable|parameter|meter|feeder|node|bus"
-    r"|zone|area|region|station|substation|line|id|zähler|messstelle)\b"
+    r"\b(tag\w*|\w*name|\w*site|\w*area|point|signal|channel|series|variable|parameter|meter|feeder|node|bus"
+    r"|zone|region|station|substation|line|id|zähler|messstelle)\b"
 )
-IDENTIFIER = _words(r"(id|code|number|\bno|\bnr|ean|mpan|nmi)\W*$")
+IDENTIFIER = _words(r"((?<!gr)id|code|number|\bno|\bnr|ean|mpan|nmi)\W*$")
 SUMMARY = _words(
     r"^\W*(total\w*|\w*sum\w*|subtotal|grand total|gesamt\w*|min\w*|max\w*|av(g|erage)|mean"
     r"|mittel\w*|promedio|moyenne|somme|count|std\w*)\b"

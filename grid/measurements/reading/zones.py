@@ -86,7 +86,10 @@ def ask_for_zone(reason: str, context: Context) -> Question:
 
 
 def to_instants(times: pd.DataFrame, zone: str, step: pd.Timedelta, context: Context) -> pd.Series:
-    """`times` has `time`, `series` and `has_values`, oldest first. An empty skipped row is NaT."""
+    """An empty row in a skipped hour becomes NaT.
+
+    `times` runs oldest first, with `time`, `series`, `row`, `has_values` and `is_zero`.
+    """
     clock = context.options.clock or (
         "local" if context.known.clock is None else context.known.clock
     )
@@ -113,14 +116,17 @@ def _on_local_clock(
 ) -> pd.Series | None:
     """None if the file measures through the skipped hour, and so keeps one offset all year."""
     instants, is_skipped, repeated = _localized(times, zone)
-    if repeated and (clashes := _clashes(times, instants).sum()):
+    if clashes := _clashes(times, instants).sum():
         # An interval's end may be written on the clock that ran during the interval.
         earlier = times.assign(time=times["time"] - step)
         starts, also_skipped, _ = _localized(earlier, zone)
         if _clashes(times, starts).sum() < clashes:
             instants, is_skipped = starts + step, also_skipped
             times.attrs["stamps"] = "end"
-    instants = instants.mask(is_skipped & ~times["has_values"])
+    # The skipped hour may be padded with zeros, which stand out unless their neighbours are zero.
+    is_beside = ~is_skipped & (np.roll(is_skipped, 1) | np.roll(is_skipped, -1))
+    is_padding = times["is_zero"] & ~times["is_zero"][is_beside].any()
+    instants = instants.mask(is_skipped & (is_padding | ~times["has_values"]))
     if _clashes(times, instants)[is_skipped].any():
         if repeated or context.options.clock:
             row = times["row"][is_skipped & times["has_values"]].iloc[0]
@@ -137,6 +143,8 @@ def _on_local_clock(
 
 
 def _clashes(times: pd.DataFrame, instants: pd.Series) -> pd.Series:
+    if (np.diff(instants.values) > np.timedelta64(0)).all():
+        return pd.Series(False, times.index)
     pairs = pd.DataFrame({"series": times["series"], "time": instants})
     return pairs.duplicated(keep=False) & instants.notna()
 
@@ -188,6 +196,6 @@ def in_zone(table: pd.DataFrame, zone: str, name: str) -> pd.DataFrame:
     if not isinstance(table.index, pd.DatetimeIndex) or table.index.tz is not None:
         return table
     times = pd.DataFrame({"time": table.index, "series": 0, "row": np.arange(len(table)) + 1})
-    times["has_values"] = table.notna().any(axis=1).to_numpy()
+    times["has_values"], times["is_zero"] = table.notna().any(axis=1).to_numpy(), False
     instants = to_instants(times, zone, _HOUR, Context(f'"{name}"', ReadOptions()))
     return table.set_axis(pd.DatetimeIndex(instants))[instants.notna().to_numpy()].sort_index()
