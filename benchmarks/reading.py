@@ -29,8 +29,8 @@ path, target = sys.argv[1:]
 start_s = time.perf_counter()
 {work}
 work_s = time.perf_counter() - start_s
-peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(json.dumps([work_s, peak_bytes]))
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(json.dumps([work_s, peak * (1 if sys.platform == "darwin" else 1024)]))
 """
 GRIDLENS = TIMED.format(
     imports="import app.datasets, grid.measurements.importing; from app.cli.main import build_cli",
@@ -52,7 +52,9 @@ def write_csv(path, size_bytes, column_count, time_format, separator, decimal):
     clocks = pd.date_range("2020-01-01", periods=1440, freq="min").strftime(clock_format).tolist()
     with path.open("w") as file:
         print("time", *(f"Feeder {n} [kW]" for n in range(column_count)), sep=separator, file=file)
-        for number, day in enumerate(pd.date_range("2010-01-01", "2040-01-01").strftime(date_format)):
+        for number, day in enumerate(
+            pd.date_range("2010-01-01", "2040-01-01").strftime(date_format)
+        ):
             rows = zip(clocks, cells[number % 997 :], strict=False)
             file.write("".join(f"{day} {clock}{separator}{row}\n" for clock, row in rows))
             if file.tell() >= size_bytes:

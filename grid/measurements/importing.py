@@ -3,9 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pandas as pd
 from pydantic import BaseModel
@@ -15,6 +13,7 @@ from grid.measurements.columns import Column
 from grid.measurements.corrections import with_corrections
 from grid.measurements.dataset import Dataset, Site, Source
 from grid.measurements.joining import join_columns, join_tables
+from grid.measurements.originals import KeepOriginals, copying_originals
 from grid.measurements.reading import limits
 from grid.measurements.reading.archives import InputFile
 from grid.measurements.reading.files import Reading, check_joinable, in_utc, read_files
@@ -23,7 +22,7 @@ from grid.measurements.reading.tables import Measurements
 from grid.measurements.reading.zones import in_zone
 from grid.measurements.site import check_country, country_of
 from grid.measurements.store import DatasetStore, check_name
-from grid.workspace.files import atomic_path, new_id
+from grid.workspace.files import new_id
 
 _HABITS = "reading"
 
@@ -117,13 +116,14 @@ def import_files(
 ) -> Imported:
     """Create the dataset or extend it. Files that cannot be read change nothing."""
     name, country = check_name(name), country and check_country(country)
-    with store.workspace.lock(f"import-{hashlib.sha256(name.encode()).hexdigest()[:12]}"):
+    lock = store.workspace.lock(f"import-{hashlib.sha256(name.encode()).hexdigest()[:12]}")
+    with lock, copying_originals(store, files) as keep_originals:
         dataset = store.find(name)
         reading = read_for(store, dataset, files, options)
         if dataset is None:
-            imported = _create(store, name, reading, files, country)
+            imported = _create(store, name, reading, keep_originals, country)
         else:
-            imported = _extend(store, dataset, reading, files, replace_values)
+            imported = _extend(store, dataset, reading, keep_originals, replace_values)
             if country:
                 imported = replace(imported, dataset=store.update_site(dataset, country=country))
         store.write_settings(imported.dataset, _HABITS, _StoredHabits(sources=reading.habits))
@@ -134,13 +134,13 @@ def _create(
     store: DatasetStore,
     name: str,
     reading: Reading,
-    files: Sequence[InputFile],
+    keep_originals: KeepOriginals,
     country: str | None,
 ) -> Imported:
     new, dataset_id = reading.measurements, new_id()
     site = Site(timezone=new.timezone, country=country or country_of(new.timezone))
     try:
-        sources = _keep_originals(store, dataset_id, files)
+        sources = keep_originals(dataset_id)
         dataset = store.create(
             name,
             new.kind,
@@ -160,7 +160,7 @@ def _extend(
     store: DatasetStore,
     dataset: Dataset,
     reading: Reading,
-    files: Sequence[InputFile],
+    keep_originals: KeepOriginals,
     replace_values: bool,
 ) -> Imported:
     outcome: list[Extension] = []
@@ -172,7 +172,7 @@ def _extend(
         if not outcome[0].is_changed:
             return current
         joined = outcome[0].joined
-        sources = _keep_originals(store, current.id, files)
+        sources = keep_originals(current.id)
         return _with_version(store, current, joined.table, joined.columns, joined.timezone, sources)
 
     dataset = store.update(dataset, extended)
@@ -215,24 +215,3 @@ def _with_version(
     versions = (*dataset.versions, store.write_version(dataset.id, table, sources))
     site = _in_zone(dataset.site, zone)
     return dataset.model_copy(update={"columns": columns, "versions": versions, "site": site})
-
-
-def _keep_originals(
-    store: DatasetStore, dataset_id: str, files: Sequence[InputFile]
-) -> list[Source]:
-    sources = []
-    for file in files:
-        # The checksum is worked out while the disk takes the copy.
-        with ThreadPoolExecutor(1) as pool:
-            checksum = pool.submit(_sha256, file.path)
-            copy = store.original_path(dataset_id, new_id())
-            with atomic_path(copy) as draft:
-                shutil.copyfile(file.path, draft)
-            copy.replace(store.original_path(dataset_id, checksum.result()))
-        sources.append(Source(filename=file.name, sha256=checksum.result()))
-    return sources
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

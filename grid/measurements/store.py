@@ -194,7 +194,7 @@ def check_name(name: str) -> str:
 def usual_step_s(index: pd.Index) -> float | None:
     if len(index) < 2:
         return None
-    steps = np.diff(index.values)
-    if isinstance(index, pd.DatetimeIndex):
-        steps = steps / np.timedelta64(1, "s")
-    return float(np.quantile(steps, 0.5, method="lower"))
+    is_dated = isinstance(index, pd.DatetimeIndex)
+    steps = np.diff(index.asi8 if is_dated else index.values)
+    step = np.quantile(steps, 0.5, method="lower", overwrite_input=True)
+    return float(np.timedelta64(step, index.unit) / np.timedelta64(1, "s") if is_dated else step)

@@ -23,6 +23,11 @@ class InputFile:
     path: Path
     name: str
 
+    def check(self) -> None:
+        if not self.path.is_file():
+            raise GridLensError(f"{self.path} is not a file. Check the path.")
+        limits.check_file_size(self.path.stat().st_size, self.name)
+
 
 @dataclass(frozen=True)
 class Member:
@@ -42,9 +47,7 @@ class Member:
 
 def members(file: InputFile) -> Iterator[Member]:
     """The kind of packing is told by the content, whatever the name says."""
-    if not file.path.is_file():
-        raise GridLensError(f"{file.path} is not a file. Check the path.")
-    limits.check_file_size(file.path.stat().st_size, file.name)
+    file.check()
     with file.path.open("rb") as opened:
         signature = opened.read(4)
     if signature.startswith(b"\x1f\x8b"):

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections import Counter
-from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -12,43 +12,53 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from grid.measurements.reading import numbers, vocabulary
 from grid.measurements.reading.headers import HEAD_ROWS, Header, Row, cell_kind, find_header
 from grid.measurements.reading.options import Context, counted
+from grid.measurements.reading.regular import read_regular, trimmed
 from grid.measurements.reading.sheet import Sheet
 from grid.measurements.text import decode
 
 # On a tie the earlier wins: a comma or a space is often part of a cell.
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-_HEAD_CHARACTERS = 1 << 20
+_HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 22
 
 
 def read_delimited(content: bytes, context: Context) -> Sheet:
-    text, encoding = decode(content, context.filename, context.options.encoding)
-    lines = _head_lines(text)
-    name = context.options.separator or _separator(lines)
-    separator = _SEPARATORS[name]
+    content, encoding = _as_utf8(content, context)
+    name = context.options.separator or _separator(_head_lines(content))
     context.note("Format", f"Text in {encoding.replace('_', '-')}, separated by {name}s.")
+    separator = _SEPARATORS[name]
     if name == "space":
-        text, separator = _with_tabs(text), "\t"
-        lines = _head_lines(text)
-    if name == "space" or encoding not in ("ascii", "utf_8") or content.endswith(b"\x1a"):
-        content = text.rstrip("\x1a").encode()
-    del text
+        content, separator = _with_tabs(content.decode()).encode(), "\t"
+    lines = _head_lines(content)
     head, line_counts = _parse_head(lines, separator, context)
     header = find_header(head, context)
     skipped = "".join(lines[: line_counts[header.height]]).encode()
-    start = len(skipped) + (3 if content.startswith(b"\xef\xbb\xbf") else 0)
+    start = len(skipped) + (len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0)
     body = pa.py_buffer(content).slice(start)
-    columns = _read_typed(body, separator, header, head[header.height :], context)
-    columns = columns or _read_text(body, separator, header, context)
+    columns = read_regular(body, separator, header, head[header.height :], context)
+    if columns is None:
+        table = _read_text(body, separator, header, context)
+        columns = [trimmed(cells) for cells in table.columns]
     return Sheet.below(header, columns, usual_decimal="," if name == "semicolon" else ".")
 
 
-def _head_lines(text: str) -> list[str]:
-    lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), HEAD_ROWS + 1))
-    return lines[:-1] if len(text) > _HEAD_CHARACTERS and len(lines) > 1 else lines
+def _as_utf8(content: bytes, context: Context) -> tuple[bytes, str]:
+    """Rows of numbers are ASCII, and copying a hundred megabytes of them as text gains nothing."""
+    end = content.find(b"\n", _HEAD_BYTES)
+    if end < 0 or b"\0" in content[:end] or np.frombuffer(content, np.uint8)[end:].max() > 127:
+        end = len(content)
+    text, encoding = decode(content[:end], context.filename, context.options.encoding)
+    if encoding not in ("ascii", "utf_8"):
+        content = text.encode() + memoryview(content)[end:]
+    return content.rstrip(b"\x1a"), encoding
+
+
+def _head_lines(content: bytes) -> list[str]:
+    head = content[:_HEAD_BYTES].decode("utf-8-sig", "ignore")
+    lines = list(islice(io.StringIO(head, newline=""), HEAD_ROWS + 1))
+    return lines[:-1] if len(content) > _HEAD_BYTES and len(lines) > 1 else lines
 
 
 def _separator(lines: list[str]) -> str:
@@ -96,46 +106,7 @@ def _parse_head(lines: list[str], separator: str, context: Context) -> tuple[lis
     return rows, line_counts
 
 
-def _read_typed(
-    body: pa.Buffer, separator: str, header: Header, head: list[Row], context: Context
-) -> list[pa.Array] | None:
-    """The fast way, for a regular table whose first rows show how it writes numbers."""
-    width = len(header.names)
-    rows = [row for row in head[: max(20_000 // width, 10)] if len(row) == width]
-    samples = dict(zip(header.names, zip(*rows, strict=True), strict=False))
-    numeric = [
-        name
-        for name, cells in samples.items()
-        if {cell_kind(cell.strip()) for cell in cells} - {"empty"} == {"number"}
-        and not vocabulary.TIME.search(vocabulary.spaced(name))
-    ]
-    cells = pa.array([cell.strip() for name in numeric for cell in samples[name]], pa.string())
-    evident = context.options.decimal or numbers.evident_decimal([numbers.decimal_votes(cells)])
-    if (
-        evident is None
-        and separator != ","
-        and any(re.search("[.,]", c) for c in cells.to_pylist())
-    ):
-        return None
-    types = dict.fromkeys(header.names, pa.string()) | dict.fromkeys(numeric, pa.float64())
-    with suppress(pa.ArrowInvalid):
-        table = pyarrow.csv.read_csv(
-            body,
-            pyarrow.csv.ReadOptions(column_names=header.names, block_size=_BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=types,
-                null_values=["", " "],
-                decimal_point=numbers.MARKS[evident or "point"],
-            ),
-        )
-        if evident:
-            context.found["decimal"] = evident
-        return _arrays(table)
-    return None
-
-
-def _read_text(body: pa.Buffer, separator: str, header: Header, context: Context) -> list[pa.Array]:
+def _read_text(body: pa.Buffer, separator: str, header: Header, context: Context) -> pa.Table:
     """Every cell as text, rows of another length included."""
     ragged: dict[int, str] = {}
 
@@ -160,9 +131,7 @@ def _read_text(body: pa.Buffer, separator: str, header: Header, context: Context
     except pa.ArrowInvalid as error:
         raise context.problem("A quote is opened and never closed. Fix the file.") from error
     _check_quotes(table, ragged, separator, header, context)
-    return _arrays(
-        _with_ragged_rows(table, ragged, separator, header, context) if ragged else table
-    )
+    return _with_ragged_rows(table, ragged, separator, header, context) if ragged else table
 
 
 def _check_quotes(
@@ -205,10 +174,3 @@ def _with_ragged_rows(
     places = np.array(list(rows))
     regular = np.setdiff1d(np.arange(len(both)), places)
     return both.take(np.argsort(np.concatenate([regular, places])))
-
-
-def _arrays(table: pa.Table) -> list[pa.Array]:
-    return [
-        (pc.utf8_trim(cells, ' \t\u00a0"') if cells.type == pa.string() else cells).combine_chunks()
-        for cells in table.columns
-    ]

@@ -1,10 +1,10 @@
 """Several files read together, as one table."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +29,8 @@ from grid.measurements.site import check_timezone
 from grid.measurements.waveform_files import is_comtrade, read_records
 
 _NOT_DATA = (".pdf", ".png", ".jpg", ".jpeg", ".md", ".doc", ".docx", ".html", ".xml", ".json")
+
+_Outcome = tuple[Context, Measurements | GridLensError]
 
 
 @dataclass(frozen=True)
@@ -92,21 +94,22 @@ class _Reader:
                 for member, outcome in zip(contents, outcomes, strict=True)
             ]
         results = [pair for outcome in outcomes for pair in outcome]
-        has_table = self.parts or any(isinstance(result, Measurements) for _, result in results)
         for context, result in results:
             if isinstance(result, Measurements):
                 self.parts.append(_Part(context, result))
                 self._learn(context, stamps="start")
-            elif has_table and context.is_optional and isinstance(result, NoTable):
+            elif context.is_optional and isinstance(result, NoTable):
                 self.skipped.append(
                     Decision("Left out", f"{context.filename} holds no measurements with times.")
                 )
-            elif has_table or not isinstance(result, NoTable):
+            else:
                 raise result
         if not self.parts:
-            raise next(result for _, result in results if isinstance(result, GridLensError))
+            # A table without times says more than the empty sheet before it.
+            errors = [result for _, result in results if isinstance(result, GridLensError)]
+            raise max(errors, key=lambda error: isinstance(error, Question))
 
-    def _is_stale(self, outcome: tuple[Context, Measurements | GridLensError]) -> bool:
+    def _is_stale(self, outcome: _Outcome) -> bool:
         context, result = outcome
         now = self.habits.get(context.source, Habits())
         if isinstance(result, Question):
@@ -117,13 +120,15 @@ class _Reader:
             for name, values in shifts.items()
         )
 
-    def _attempt(self, member: Member) -> list[tuple[Context, Measurements | GridLensError]]:
-        outcomes: list[tuple[Context, Measurements | GridLensError]] = []
-        for context, read_sheet in self._sheets(member):
+    def _attempt(self, member: Member) -> list[_Outcome]:
+        outcomes: list[_Outcome] = []
+        for context, sheet in self._sheets(member):
+            if isinstance(sheet, NoTable):
+                outcomes.append((context, sheet))
+                continue
+            context.source = " | ".join(sheet.header.names[:3])
+            context.known = self.habits.get(context.source, Habits())
             try:
-                sheet = read_sheet()
-                context.source = " | ".join(sheet.header.names[:3])
-                context.known = self.habits.get(context.source, Habits())
                 outcomes.append((context, read_table(sheet, context)))
                 self._learn(context)
             except (Question, NoTable) as error:
@@ -134,21 +139,32 @@ class _Reader:
         known = self.habits.get(context.source, Habits()).model_dump(exclude_none=True)
         self.habits[context.source] = Habits.model_validate(defaults | known | context.found)
 
-    def _sheets(self, member: Member) -> Iterator[tuple[Context, partial[Sheet]]]:
+    def _sheets(self, member: Member) -> list[tuple[Context, Sheet | NoTable]]:
         context = Context(member.name, self.options, is_optional=member.is_archived)
-        is_other = member.is_archived and PurePath(member.name).suffix.lower() in _NOT_DATA
-        content = b"\n" if is_other else member.read()
-        if content.startswith(workbooks.WORKBOOK_SIGNATURES):
-            for name, cells in workbooks.worksheets(content, context):
-                own = Context(
-                    f"{member.name}, sheet {quoted(name)}", self.options, is_optional=True
-                )
-                own.label = name
-                yield own, partial(workbooks.read_worksheet, cells, own)
-        elif content.startswith(workbooks.PARQUET_SIGNATURE):
-            yield context, partial(workbooks.read_parquet, content, context)
-        else:
-            yield context, partial(read_delimited, content, context)
+        if member.is_archived and PurePath(member.name).suffix.lower() in _NOT_DATA:
+            return [(context, context.no_time_column())]
+        content = member.read()
+        if content.startswith(workbooks.PARQUET_SIGNATURE):
+            return [_sheet(workbooks.read_parquet, content, context)]
+        if not content.startswith(workbooks.WORKBOOK_SIGNATURES):
+            return [_sheet(read_delimited, content, context)]
+        return [
+            _sheet(
+                workbooks.read_worksheet,
+                cells,
+                Context(f"{member.name}, sheet {quoted(name)}", self.options, True, label=name),
+            )
+            for name, cells in workbooks.worksheets(content, context)
+        ]
+
+
+def _sheet(
+    read: Callable[[Any, Context], Sheet], content: object, context: Context
+) -> tuple[Context, Sheet | NoTable]:
+    try:
+        return context, read(content, context)
+    except NoTable as error:
+        return context, error
 
 
 def _join(parts: list[_Part]) -> tuple[Measurements, list[Decision]]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from grid.measurements.reading import limits, vocabulary
 from grid.measurements.reading.options import Context, counted, quoted
-from grid.measurements.reading.stamps import DAY_NS, is_clock, time_of_day
+from grid.measurements.reading.stamps import DAY_NS, is_ascending, is_clock, time_of_day
 from grid.measurements.reading.vocabulary import spaced
 
 _DAY_VALUE = "value"
@@ -49,7 +49,7 @@ def find_keys(times: pd.DataFrame, values: pd.DataFrame, context: Context) -> li
     layout = context.options.layout
     if layout == "wide":
         return []
-    keys = _separating_keys(times.filter(["time", "period", "minute"]), values)
+    keys = _separating_keys(times, values)
     numeric = [name for name in values if values[name].dtype != object]
     if all(map(_is_unit, keys)) and (
         layout == "long" or (len(numeric) == 1 and _is_generic(numeric[0]))
@@ -61,9 +61,10 @@ def find_keys(times: pd.DataFrame, values: pd.DataFrame, context: Context) -> li
     return keys
 
 
-def _separating_keys(stamps: pd.DataFrame, values: pd.DataFrame) -> list[str]:
-    if stamps["time"].is_monotonic_increasing and stamps["time"].is_unique:
+def _separating_keys(times: pd.DataFrame, values: pd.DataFrame) -> list[str]:
+    if is_ascending(times["time"]):
         return []
+    stamps = times.filter(["time", "period", "minute"])
     groups = stamps.groupby(list(stamps), sort=False).ngroup().to_numpy()
     most_series = 2 * np.bincount(groups).max()
     candidates = [name for name in values if _can_be_key(name, values[name], most_series)]
@@ -102,8 +103,10 @@ def _is_unit(name: str) -> bool:
     return bool(vocabulary.UNIT.fullmatch(spaced(name)))
 
 
-def series_codes(values: pd.DataFrame, keys: list[str]) -> np.ndarray | int:
-    return values.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else 0
+def series_codes(values: pd.DataFrame, keys: list[str]) -> np.ndarray | np.int8:
+    return (
+        values.groupby(keys, sort=False, dropna=False).ngroup().to_numpy() if keys else np.int8(0)
+    )
 
 
 def spread(

@@ -5,12 +5,15 @@ import pandas as pd
 
 from grid.measurements.reading import periods, zones
 from grid.measurements.reading.options import Context, counted
+from grid.measurements.reading.stamps import is_ascending
 
 # Beyond these, disagreeing rows with one stamp are no strays: the stamps are not the whole story.
 _MOST_STRAYS, _MOST_STRAY_SHARE = 3, 0.01
 
 
 def is_newest_first(times: pd.DataFrame) -> bool:
+    if is_ascending(times["time"]):
+        return False
     steps = np.diff(times["time"].values.view(np.int64))
     if "period" in times and not steps.any():
         steps = np.diff(times["period"])
@@ -23,7 +26,7 @@ def each_time_once(
     """The values indexed by time. Rows with one stamp fill each other's gaps; the first wins."""
     index = pd.DatetimeIndex(times["time"], name="time")
     values = values.set_axis(index, copy=False)
-    if index.is_monotonic_increasing and index.is_unique:
+    if is_ascending(times["time"]):
         return values
     is_repeat = times.duplicated(["series", "time"]).to_numpy()
     if not is_repeat.any():

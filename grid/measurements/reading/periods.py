@@ -5,6 +5,7 @@ import pandas as pd
 
 from grid.measurements.reading import zones
 from grid.measurements.reading.options import Context
+from grid.measurements.reading.stamps import is_ascending
 from grid.measurements.reading.time_columns import PERIODS_A_DAY
 
 DAY = pd.Timedelta(days=1)
@@ -14,7 +15,8 @@ def usual_step(times: pd.Series) -> pd.Timedelta:
     steps = np.diff(times.values.view(np.int64))
     if (steps <= 0).any():
         steps = np.diff(np.unique(times.values.view(np.int64)))
-    return pd.Timedelta(int(np.quantile(steps, 0.5, method="lower")) if len(steps) else 0)
+    middle = np.quantile(steps, 0.5, method="lower", overwrite_input=True) if len(steps) else 0
+    return pd.Timedelta(int(middle))
 
 
 def period_starts(
@@ -73,7 +75,7 @@ def _period_length(counts: pd.Series, context: Context, *, is_hour: bool) -> pd.
 def with_closing_midnights(times: pd.DataFrame) -> pd.DataFrame:
     """Some loggers stamp a day's last interval 00:00 of the same date. It is 24:00."""
     wall = times["time"]
-    if wall.dt.tz is not None or wall.is_monotonic_increasing:
+    if wall.dt.tz is not None or is_ascending(wall):
         return times
     step, by_series = usual_step(wall), wall.groupby(times["series"])
     is_midnight = wall == wall.dt.normalize()

@@ -76,20 +76,21 @@ def _from_numbers(cells: pa.Array, context: Context) -> pd.DataFrame:
 
 def _date_cells(sheet: Sheet, found: TimeColumns) -> pa.Array:
     cells = sheet.columns[found.main[0]]
-    if pa.types.is_timestamp(cells.type):
+    if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+        numbers = pa.array(loose_numbers(cells), from_pandas=True)
+        cells = numbers.cast(pa.int64(), safe=False).cast(pa.string())
+    if not (found.clock or found.period):
         return cells
-    if not pa.types.is_string(cells.type):
-        cells = cells.cast(pa.int64(), safe=False).cast(pa.string())
-    if found.clock or found.period:
-        # A report may write each date once, above its day's rows.
-        cells = pc.fill_null_forward(pc.if_else(pc.equal(cells, ""), None, cells))
-    return cells
+    # A report may write each date once, above its day's rows.
+    if pa.types.is_string(cells.type):
+        cells = pc.if_else(pc.equal(cells, ""), None, cells)
+    return pc.fill_null_forward(cells)
 
 
 def _from_dates(cells: pa.Array, found: TimeColumns, context: Context) -> pd.DataFrame:
     iso = _as_iso(cells)
     if iso is not None:
-        return pd.DataFrame({"time": iso})
+        return pd.DataFrame({"time": iso}, copy=False)
     dates, clocks = stamps.split_stamps(cells)
     is_subdaily = bool(found.clock or found.period or found.day_values) or len(clocks.unique()) > 2
     days = stamps.parse_dates(dates, context, is_subdaily=is_subdaily)
@@ -106,16 +107,11 @@ def _from_dates(cells: pa.Array, found: TimeColumns, context: Context) -> pd.Dat
 
 
 def _as_iso(cells: pa.Array) -> pd.Series | None:
-    """The fast way. A range such as 00:00-01:00 would pass for an offset, so it is kept out."""
     if pa.types.is_timestamp(cells.type):
         return cells.cast(pa.timestamp("ns", cells.type.tz and "UTC")).to_pandas()
-    first = cells[0].as_py() or ""
-    if re.search(r"[ T]\d\d:\d\d-\d", first):
-        return None
-    has_offset = re.search(r":\d\d(\.\d+)?(Z|[+-][\d:]+)$", first)
-    with suppress(pa.ArrowInvalid):
-        filled = pc.if_else(pc.equal(cells, ""), None, cells)
-        return filled.cast(pa.timestamp("ns", "UTC" if has_offset else None)).to_pandas()
+    if kind := stamps.iso_type(cells):
+        with suppress(pa.ArrowInvalid):
+            return pc.if_else(pc.equal(cells, ""), None, cells).cast(kind).to_pandas()
     return None
 
 
@@ -139,7 +135,7 @@ def _with_clock(times: pd.DataFrame, cells: pa.Array) -> pd.DataFrame:
     clocks = [stamps.time_of_day(text) for text in texts]
     known = [clock or TimeOfDay(0) for clock in clocks]
     since_midnight = np.array([clock and clock.nanoseconds for clock in clocks], "timedelta64[ns]")
-    times["time"] += since_midnight[rows]
+    times["time"] = times["time"] + since_midnight[rows]
     if any(clock.repeat for clock in known):
         times["repeat"] = np.array([clock.repeat for clock in known], np.int8)[rows]
     names = [clock.zone for clock in known]

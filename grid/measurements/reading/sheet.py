@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from grid.measurements.reading.headers import Header
@@ -36,8 +37,12 @@ class Sheet:
         """Filled cells from all along a column, as text."""
         cells = self.columns[name]
         places = np.unique(np.linspace(0, len(cells) - 1, count).astype(int))
-        return [str(cell) for cell in cells.take(places).to_pylist() if cell not in (None, "")]
+        return [str(cell) for cell in cells.take(places).to_pylist() if _is_filled(cell)]
 
     def row(self, place: int) -> list[str]:
         cells = (column[place].as_py() for column in self.columns.values())
-        return ["" if cell is None else str(cell) for cell in cells]
+        return [str(cell) if _is_filled(cell) else "" for cell in cells]
+
+
+def _is_filled(cell: object) -> bool:
+    return cell != "" and pd.notna(cell)

@@ -4,12 +4,14 @@ A column holds few distinct dates and few distinct times of day, so each is pars
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -92,8 +94,26 @@ def is_stamp(text: str) -> bool:
     return is_date and time_of_day(match["clock"]) is not None
 
 
+def iso_type(cells: pa.Array) -> pa.DataType | None:
+    """The type to convert to, if the first cells are ISO 8601 times."""
+    first = cells.slice(0, 300).filter(pc.not_equal(cells.slice(0, 300), ""))
+    # A range such as 00:00-01:00 would pass for an offset.
+    if not len(first) or re.search(r"[ T]\d\d:\d\d-\d", first[0].as_py()):
+        return None
+    for kind in (pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
+        with suppress(pa.ArrowInvalid):
+            return first.cast(kind).type
+    return None
+
+
 def split_stamps(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
     """The date and the time of day of each cell, as text. Both are null where it has no date."""
+    # Most files have one space between the two, which is far quicker to find than a pattern.
+    halves = pc.split_pattern(cells, " ", max_splits=1)
+    if not cells.null_count and len(halves.values) == 2 * len(cells):
+        dates, clocks = (pc.list_element(halves, half) for half in (0, 1))
+        if all(re.fullmatch(_DATE, text) for text in dates.unique().to_pylist()):
+            return dates, pc.utf8_ltrim(clocks, " -")
     distinct = cells.dictionary_encode()
     date_first = pc.replace_substring_regex(distinct.dictionary, _CLOCK_FIRST, r"\2 \1")
     parts = pc.extract_regex(date_first, _STAMP)
@@ -179,7 +199,9 @@ def _date(text: str, order: str) -> date | None:
     year, month, day = (parts[order.index(letter)] for letter in "ymd")
     try:
         full_year = int(year) + (0 if len(year) != 2 else 2000 if int(year) < 70 else 1900)
-        found = date(full_year, month_number(month) or int(month), int(day))
+        found = date(
+            full_year, int(month) if month.isdigit() else month_number(month) or 0, int(day)
+        )
     except ValueError:
         return None
     return found if 1900 <= found.year < 2200 else None
@@ -190,6 +212,11 @@ def _date_parts(text: str) -> list[str]:
     if text.isdigit():
         return [text[:4], text[4:6], text[6:]]
     return re.findall(rf"\d+|{_WORD}", text)
+
+
+def is_ascending(times: pd.Series) -> bool:
+    """Whether each time is later than the one before."""
+    return bool((times.values[1:] > times.values[:-1]).all())
 
 
 def from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, str] | None:

@@ -77,7 +77,7 @@ def _dated_table(sheet: Sheet, found: TimeColumns, context: Context) -> Measurem
     times = read_row_times(sheet, found, context)
     has_time = times["time"].notna().to_numpy()
     sheet = rows_with_time(sheet, has_time, found.used, context)
-    times = (times if has_time.all() else times[has_time]).reset_index(drop=True)
+    times = times if has_time.all() else times[has_time].reset_index(drop=True)
     times["row"] = sheet.rows
     values, units = _values(sheet, found, context)
     if ordering.is_newest_first(times):
@@ -99,7 +99,7 @@ def _dated_table(sheet: Sheet, found: TimeColumns, context: Context) -> Measurem
     table = ordering.each_time_once(times, values, stamp_zone, context)
     table, columns = _described(table, keys, units, context)
     site_zone = context.options.timezone or (None if "UTC" in (stamp_zone or "") else stamp_zone)
-    step = periods.usual_step(table.index.to_series())
+    step = periods.usual_step(pd.Series(table.index, copy=False))
     if 0 < step.total_seconds() < waveforms.LONGEST_SAMPLE_STEP_S:
         return Measurements("waveform", table, columns, site_zone)
     shown = times.attrs.get("stamps") or _stamps_by_header(found)
@@ -133,8 +133,9 @@ def _values(
 
 
 def _any(cells: pa.Array) -> bool:
-    is_filled = pc.not_equal(cells, "") if pa.types.is_string(cells.type) else cells.is_valid()
-    return bool(is_filled.true_count)
+    if pa.types.is_string(cells.type):
+        return bool(pc.not_equal(cells, "").true_count)
+    return bool(cells.is_null(nan_is_null=True).false_count)
 
 
 def _counts(values: np.ndarray) -> bool:
@@ -151,12 +152,13 @@ def _emptiness(values: pd.DataFrame, keys: list[str]) -> tuple[np.ndarray, np.nd
         name for name, kind in values.dtypes.items() if kind != "object" and name not in keys
     ]
     measured = [name for name in numeric if not vocabulary.IDENTIFIER.search(name)] or numeric
-    largest = np.full(len(values), np.nan)
-    for name in measured:
-        largest = np.fmax(largest, np.abs(values[name].to_numpy()))
-        if (largest > 0).all():
+    has_values, has_others = np.zeros((2, len(values)), bool)
+    for cells in (values[name].to_numpy() for name in measured):
+        has_values |= ~np.isnan(cells)
+        has_others |= (cells > 0) | (cells < 0)
+        if has_others.all():
             break
-    return ~np.isnan(largest), largest == 0
+    return has_values, has_values & ~has_others
 
 
 def _placed_in_time(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grid.measurements.reading.options import Context, Question, ReadOptions, counted, quoted
+from grid.measurements.reading.stamps import is_ascending
 
 _OFFSETS_H = {
     name: hours
@@ -143,7 +144,7 @@ def _on_local_clock(
 
 
 def _clashes(times: pd.DataFrame, instants: pd.Series) -> pd.Series:
-    if (np.diff(instants.values) > np.timedelta64(0)).all():
+    if is_ascending(instants):
         return pd.Series(False, times.index)
     pairs = pd.DataFrame({"series": times["series"], "time": instants})
     return pairs.duplicated(keep=False) & instants.notna()

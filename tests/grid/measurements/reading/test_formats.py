@@ -157,7 +157,7 @@ def test_a_value_near_others_is_no_marker(read):
 def test_a_fault_below_the_first_rows_is_found(read):
     times = pd.date_range(A, periods=2000, freq="min")
     text = "time,P\n" + "".join(f"{t},{n}.5\n" for n, t in enumerate(times))
-    with pytest.raises(Question, match='Row 1502, column "P": "15o0.5"'):
+    with pytest.raises(Question, match=r'Row 1502, column "P": "15o0\.5"'):
         read(text.replace("1500.5", "15o0.5"))
     assert read(text.replace("1500.5", "15o0.5"), missing=["15o0.5"]).table["P"].count() == 1999
 
