@@ -7,6 +7,7 @@ from grid.measurements.cleaning.flat_spans import find_dropouts, find_stuck
 from grid.measurements.cleaning.reasons import FAULTS, Reason
 from grid.measurements.cleaning.spikes import find_spikes, learn_limits
 from grid.measurements.columns import Column, Quantity
+from grid.measurements.meaning.header import is_auxiliary
 
 _DISTORTIONS = (Quantity.VOLTAGE_THD, Quantity.CURRENT_THD)
 _UNCHECKED = (
@@ -26,6 +27,8 @@ _UNCHECKED = (
 def checks_for(column: Column) -> tuple[Reason, ...]:
     """The faults to look for. In power quality, the sudden values are the ones that matter."""
     if column.is_text or column.quantity in _UNCHECKED or column.statistic != "mean":
+        return ()
+    if column.quantity is None and is_auxiliary(column.name):
         return ()
     if column.is_register:
         return (Reason.DROPOUT, Reason.SPIKE)
@@ -50,6 +53,10 @@ def find_faults(
         learnt = len(rows) if fit_rows is None else int(np.searchsorted(rows, fit_rows))
         is_faulty = _FINDERS[reason](values[rows], clock.take(rows), learnt, hindsight=hindsight)
         reasons[rows[is_faulty]] = reason
+    if (reasons == Reason.SPIKE).any():
+        # An interruption seldom reads exactly zero.
+        is_nearly_zero = np.abs(values) < 0.02 * np.nanmedian(np.abs(values[:fit_rows]))
+        reasons[(reasons == Reason.SPIKE) & is_nearly_zero] = Reason.DROPOUT
     return reasons
 
 

@@ -11,7 +11,7 @@ from grid.measurements.cleaning.clock import Clock
 from grid.measurements.cleaning.faults import checks_for, find_faults
 from grid.measurements.cleaning.flat_spans import find_idle
 from grid.measurements.cleaning.level_shifts import find_level_shifts
-from grid.measurements.cleaning.reasons import Reason
+from grid.measurements.cleaning.reasons import FAULTS, Reason
 from grid.measurements.cleaning.runs import equal_runs, rows_of
 from grid.measurements.columns import Column, Quantity
 from grid.measurements.dataset import Dataset
@@ -22,7 +22,13 @@ from grid.workspace.files import atomic_path
 
 # Raise this when the method changes, so that kept findings are found again.
 _METHOD = 1
-_LOADS = (None, Quantity.ACTIVE_POWER, Quantity.ACTIVE_ENERGY, Quantity.APPARENT_POWER)
+_LOADS = (
+    None,
+    Quantity.ACTIVE_POWER,
+    Quantity.ACTIVE_ENERGY,
+    Quantity.APPARENT_POWER,
+    Quantity.CURRENT,
+)
 _TYPES = {"column": object, "reason": int, "start": int, "stop": int, "size": float}
 
 
@@ -41,7 +47,7 @@ def survey(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
         else:
             values = table[column.name].to_numpy(float)
             reasons = _reasons(values, clock, column)
-            if _is_load(column) or (column.quantity == Quantity.CURRENT and checks_for(column)):
+            if _is_load(column):
                 daily[column.name] = _daily_means(values, reasons, clock)
         starts, lengths = equal_runs(reasons)
         found = np.column_stack([reasons[starts], starts, starts + lengths])[reasons[starts] > 0]
@@ -88,18 +94,14 @@ def _path(store: DatasetStore, dataset: Dataset) -> Path:
 def _reasons(values: np.ndarray, clock: Clock, column: Column) -> np.ndarray:
     reasons = find_faults(values, clock, column)
     reasons[~np.isfinite(values) & ~between_readings(values)] = Reason.MISSING
-    if Reason.SPIKE in checks_for(column) and not column.is_register:
+    if checks_for(column) == FAULTS:
         reasons[find_idle(np.where(reasons == 0, values, np.nan))] = Reason.IDLE
     return reasons
 
 
 def _is_load(column: Column) -> bool:
     is_other = column.quantity is None and column.unit is not None
-    return (
-        column.quantity in _LOADS
-        and column.statistic == "mean"
-        and not (is_other or column.is_register)
-    )
+    return column.quantity in _LOADS and checks_for(column) == FAULTS and not is_other
 
 
 def _daily_means(values: np.ndarray, reasons: np.ndarray, clock: Clock) -> pd.Series:

@@ -25,7 +25,8 @@ def find_stuck(values: np.ndarray, clock: Clock, fit_rows: int, *, hindsight: bo
     if is_learnt.sum() < _RECENT_RUNS:
         return np.zeros(len(values), bool)
     usual_length = np.median(lengths[is_learnt])
-    if np.quantile(lengths[is_learnt], 0.9) > max(clock.rows_in(2 * HOUR_S), 4):
+    is_plateau = lengths[is_learnt] > max(clock.rows_in(2 * HOUR_S), 4)
+    if is_plateau.mean() > (0.005 if is_plateau.sum() >= 20 else 0.1):
         # A schedule or a rating, which is meant to stand still.
         return np.zeros(len(values), bool)
     is_longer = (lengths > usual_length) & (values[starts] != 0)
@@ -85,8 +86,11 @@ def _is_habit(is_zero: np.ndarray, clock: Clock, fit_rows: int) -> np.ndarray:
         is_zero[starts[run] + clock.rows_in(DAY_S) : stops[run]] = False
     rows = np.bincount(clock.day_slot[:fit_rows], minlength=slots)
     zeros = np.bincount(clock.day_slot[:fit_rows], is_zero, minlength=slots)
+    is_often_zero = is_zero.mean() >= _HABITUAL_ZERO_SHARE
+    # A plant that often stops may stop at an odd hour too.
+    share = _HABITUAL_ZERO_SHARE / 5 if is_often_zero else _HABITUAL_ZERO_SHARE
     is_known = rows >= HABIT / _HABITUAL_ZERO_SHARE
-    return np.where(is_known, zeros / np.maximum(rows, 1), is_zero.mean()) >= _HABITUAL_ZERO_SHARE
+    return np.where(is_known, zeros >= np.maximum(share * rows, 2), is_often_zero)
 
 
 def find_idle(values: np.ndarray) -> np.ndarray:

@@ -155,7 +155,7 @@ def _why(health: ColumnHealth, reason: Reason, rows: slice, size: float) -> str:
     before = values[rows.start - 1] if rows.start else np.nan
     origin = f" from {amount(before)}" if np.isfinite(before) else ""
     if reason == Reason.DROPOUT:
-        return f"Falls{origin} to exactly zero, at a time when the signal seldom is."
+        return f"Falls{origin} to zero, at a time when the signal seldom does."
     farthest = values[rows][np.abs(values[rows] - np.nan_to_num(before)).argmax()]
     return f"Jumps{origin} to {amount(farthest)}, far beyond its usual steps."
 

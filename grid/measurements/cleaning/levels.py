@@ -14,10 +14,10 @@ BRIEF_ROWS = 4
 HABIT = 3
 
 
-def lasting(values: np.ndarray) -> np.ndarray:
-    """The moving median that removes brief excursions and keeps steps."""
-    padded = np.pad(values, BRIEF_ROWS, mode="reflect")
-    return np.sort(sliding_window_view(padded, 2 * BRIEF_ROWS + 1))[:, BRIEF_ROWS].copy()
+def lasting(values: np.ndarray, rows: int = BRIEF_ROWS) -> np.ndarray:
+    """The moving median that removes excursions of up to `rows` rows and keeps steps."""
+    padded = np.pad(values, rows, mode="reflect")
+    return np.sort(sliding_window_view(padded, 2 * rows + 1))[:, rows].copy()
 
 
 @dataclass(frozen=True)

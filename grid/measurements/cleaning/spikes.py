@@ -14,6 +14,7 @@ from grid.measurements.cleaning.dbscan import MIN_POINTS, in_main_clusters, week
 from grid.measurements.cleaning.levels import BRIEF_ROWS, Levels, lasting
 
 _FEWEST_ROWS = 24
+_LONG_ROWS = 12
 # A spike's jump is this many times the largest usual one, and at least this share of the level.
 _MARGIN = 1.5
 _SMALLEST_JUMP = 0.3
@@ -38,28 +39,45 @@ def learn_limits(values: np.ndarray, clock: Clock) -> SpikeLimits | None:
     if len(values) < _FEWEST_ROWS:
         return None
     levels = Levels.of(values)
+    is_usual, low, high = _usual_by_time_of_day(values, clock)
+    season = weekly_season(np.where(is_usual, values, lasting(values)), clock)
+    adjusted = values - season[clock.week_slot]
+    usual = _largest_usual(np.diff(adjusted) / _level(values[:-1], levels))
+    if levels.is_steady:
+        switching, smallest = _switching_share(values, adjusted, clock, levels), _SMALLEST_JUMP
+    else:
+        switching, smallest = _switching_size(values, levels), _SMALLEST_JUMP * levels.most
+    jump = max(_MARGIN * usual, _MARGIN * switching, smallest)
+    return SpikeLimits(low, high, season, levels, jump) if jump > 0 else None
+
+
+def _switching_share(
+    values: np.ndarray, adjusted: np.ndarray, clock: Clock, levels: Levels
+) -> float:
+    """The real steps of a steady signal: brief ones that it often makes, or a few that last."""
+    level = _level(lasting(values)[:-1], levels)
+    is_next = np.diff(clock.elapsed_s) < 1.5 * clock.step_s
+    brief, long = (
+        np.abs(np.diff(lasting(adjusted, rows))) / level * is_next
+        for rows in (BRIEF_ROWS, _LONG_ROWS)
+    )
+    return max(np.quantile(brief, 0.995), np.sort(long)[-MIN_POINTS])
+
+
+def _switching_size(values: np.ndarray, levels: Levels) -> float:
+    """A plant that switches can, on any day, make a brief run at its full power."""
     smooth = lasting(values)
     if not levels.is_intermittent:
         smooth = np.clip(smooth, -2 * levels.most, 2 * levels.most)
-    is_usual, low, high = _usual_by_time_of_day(values, clock)
-    season = weekly_season(np.where(is_usual, values, smooth), clock)
-    jumps = np.diff(values - season[clock.week_slot]) / _level(values[:-1], levels)
-    if levels.is_steady:
-        steps = np.abs(np.diff(smooth - season[clock.week_slot])) / _level(smooth[:-1], levels)
-        floor = max(_SMALLEST_JUMP, _MARGIN * np.quantile(steps, 0.995))
-    else:
-        # A plant that switches can, on any day, make a brief run at its full power.
-        steps = np.sort(np.abs(smooth[BRIEF_ROWS:] - smooth[:-BRIEF_ROWS]))
-        switched = steps[-1 if levels.is_intermittent else -2 * MIN_POINTS]
-        floor = max(_SMALLEST_JUMP * levels.most, _MARGIN * switched)
-    jump = max(_MARGIN * _largest_usual(jumps), floor)
-    return SpikeLimits(low, high, season, levels, jump) if jump > 0 else None
+    steps = np.sort(np.abs(smooth[BRIEF_ROWS:] - smooth[:-BRIEF_ROWS]))
+    return steps[-1 if levels.is_intermittent else -2 * MIN_POINTS]
 
 
 @dataclass(frozen=True)
 class _Signal:
     """Each row against the limits."""
 
+    values: np.ndarray
     # Less the weekly season.
     adjusted: np.ndarray
     # The size of the jump into the row, and the largest that is allowed out of it.
@@ -82,7 +100,11 @@ class _Signal:
         if rows == len(distance):
             # The record may end before a spike does.
             return min(rows, longest), rows <= min(longest, BRIEF_ROWS)
-        return rows, bool(self.jump[start + rows] > allowed / 2)
+        stop = start + rows
+        last, following = np.abs(self.values[[stop - 1, stop]] - self.values[start - 1])
+        # Over hours the signal itself moves on, so then only the size of the jump back tells.
+        is_back = following < last if rows <= BRIEF_ROWS else self.jump[stop] > self.jump[start] / 3
+        return rows, bool(is_back and self.jump[stop] > allowed / 2)
 
 
 def find_spikes(
@@ -92,7 +114,7 @@ def find_spikes(
     adjusted = values - limits.season[clock.week_slot]
     jumps = np.minimum(np.abs(np.diff(values)), np.abs(np.diff(adjusted)))
     is_unusual = (values < limits.low[clock.day_slot]) | (values > limits.high[clock.day_slot])
-    signal = _Signal(adjusted, np.append(0, jumps), limits.jump_from(values), is_unusual)
+    signal = _Signal(values, adjusted, np.append(0, jumps), limits.jump_from(values), is_unusual)
     steps_apart = np.maximum(np.diff(clock.elapsed_s) / clock.step_s, 1)
     is_jump = jumps > signal.allowed[:-1] * np.sqrt(steps_apart)
     if clock.slots_per_day == 1:
@@ -119,15 +141,15 @@ def _longest_rows(
         return BRIEF_ROWS
     usual_s, unusual_s = (6 * HOUR_S, DAY_S) if hindsight else (0, 6 * HOUR_S)
     unusual = _leading(signal.is_unusual[start : start + clock.rows_in(unusual_s)])
-    return max(BRIEF_ROWS, clock.rows_in(usual_s), unusual)
+    return max(BRIEF_ROWS, min(clock.rows_in(usual_s), _LONG_ROWS), unusual)
 
 
 def _opening_spike_rows(values: np.ndarray, limits: SpikeLimits) -> int:
     """The first values have no predecessor, so they are judged by those that follow."""
     following = np.median(values[: 4 * BRIEF_ROWS])
-    allowed = limits.jump_from(following)
-    rows = _leading(np.abs(values[:BRIEF_ROWS] - following) > allowed)
-    return rows if rows and abs(values[rows] - values[rows - 1]) > allowed else 0
+    rows = _leading(np.abs(values[:BRIEF_ROWS] - following) > limits.jump_from(following))
+    is_abrupt = abs(values[rows] - values[rows - 1]) > limits.jump_from(values[rows])
+    return rows if is_abrupt else 0
 
 
 def _usual_by_time_of_day(

@@ -67,6 +67,16 @@ def read_header(name: str, given_unit: str | None, neighbours: Collection[str]) 
     return Header(column, text, family, needs_other_phases=is_doubtful)
 
 
+def is_auxiliary(name: str) -> bool:
+    """Whether a header names an angle, a price or the like, or a variant of another column.
+
+    >>> is_auxiliary("Ang_Vb"), is_auxiliary("ND")
+    (True, False)
+    """
+    text = " ".join(_split_words(name))
+    return bool(known.OTHER_QUANTITY.search(text) or known.VARIANT.search(text))
+
+
 def of_family(family: str, wave: Quantity | None) -> Quantity | None:
     return _FAMILIES[family][_WAVES.index(wave)] if wave in _WAVES else None
 
