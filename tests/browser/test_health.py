@@ -19,7 +19,7 @@ def test_an_operator_reviews_findings_and_derives_a_signal(store, dashboard):
         return cleaned_view(store, dataset).iloc[row, 0]
 
     dashboard.open("/health")
-    assert "11 look faulty" in dashboard.text(".answer", "most in <b>town</b>_MW")
+    assert "11 look faulty" in dashboard.text(".answer", "the most in <b>town</b>_MW")
     assert "to 99 MW" in dashboard.text("#health-findings .ag-row", "Interpolated")
 
     dashboard.click("#health-findings [row-index='0'] .ag-cell")

@@ -64,7 +64,7 @@ def find_dropouts(
         distance = np.where(stops == len(values), distance, np.minimum(distance, after))
     # A flow may cross zero, but one that is hardly ever zero does not rest there.
     is_seldom_zero = is_zero[:fit_rows].mean() < 0.02 and not levels.is_intermittent
-    rests = is_seldom_zero & (stops - starts >= HABIT)
+    rests = is_seldom_zero & (stops - starts >= HABIT) & (distance > 0.005 * levels.most)
     is_dropout = (distance > reach) | rests
     is_dropout &= ~_is_habit(is_zero, clock, fit_rows)[clock.day_slot[starts]]
     if not hindsight:

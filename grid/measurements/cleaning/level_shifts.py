@@ -69,7 +69,8 @@ def _less_shared(own: pd.Series, shared_change: pd.Series) -> pd.Series:
 def _is_own(means: np.ndarray, row: int, size: float) -> bool:
     """A load that stood still while its peers moved has made no step."""
     before, after = means[max(row - _LASTING_DAYS, 0) : row], means[row : row + _LASTING_DAYS]
-    return bool((np.median(after) - np.median(before)) / size > 0.3)
+    at_once = after[:_ABRUPT_DAYS].mean() - before[-_ABRUPT_DAYS:].mean()
+    return bool(min((np.median(after) - np.median(before)) / size, at_once / size) > 0.3)
 
 
 def _steps(means: np.ndarray, deviations_needed: float) -> list[tuple[int, float]]:

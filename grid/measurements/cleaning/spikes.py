@@ -102,8 +102,8 @@ class _Signal:
             return min(rows, longest), rows <= min(longest, BRIEF_ROWS)
         stop = start + rows
         last, following = np.abs(self.values[[stop - 1, stop]] - self.values[start - 1])
-        # Over hours the signal itself moves on, so then only the size of the jump back tells.
-        is_back = following < last if rows <= BRIEF_ROWS else self.jump[stop] > self.jump[start] / 3
+        # The signal itself may have moved on meanwhile. Then the size of the jump back tells.
+        is_back = following < last / 2 or self.jump[stop] > 0.4 * self.jump[start]
         return rows, bool(is_back and self.jump[stop] > allowed / 2)
 
 
@@ -184,7 +184,10 @@ def _spread(deviations: np.ndarray) -> float:
 
 
 def _level(values: np.ndarray, levels: Levels) -> np.ndarray:
-    return np.maximum(np.abs(values), levels.least) if levels.is_steady else np.ones_like(values)
+    if not levels.is_steady:
+        return np.ones_like(values)
+    # At the dead of night even a small load is a large share.
+    return np.maximum(np.abs(values), max(levels.least, levels.most / 4))
 
 
 def _leading(mask: np.ndarray) -> int:

@@ -100,3 +100,13 @@ def test_a_senseless_signal_is_refused(gridlens, store, lines, arguments, advice
     outcome = gridlens("derive", "lines", *arguments)
     assert (outcome.code, advice in outcome.stderr) == (2, True)
     assert store.named("lines") == lines
+
+
+def test_a_derived_signal_follows_its_dataset_into_the_next_file(gridlens, store, tmp_path):
+    meter = pd.DataFrame({"reading_kWh": quarter_hours(9000 + 25 * np.arange(8))})
+    for name, part in {"first.csv": meter[:4], "next.csv": meter[4:]}.items():
+        part.to_csv(tmp_path / name, index_label="time")
+    assert gridlens("import", "meter", tmp_path / "first.csv").code == 0
+    assert gridlens("derive", "meter", "load_kW", "--add", "reading_kWh").code == 0
+    assert gridlens("import", "meter", tmp_path / "next.csv").code == 0
+    np.testing.assert_allclose(store.read(store.named("meter"))["load_kW"], [100] * 7 + [np.nan])

@@ -106,9 +106,22 @@ def test_a_limit_a_coarse_meter_and_a_schedule_are_not_stuck():
     assert found(table) == []
 
 
-def test_distortion_keeps_its_spikes():
+def test_a_banks_switching_is_no_spike():
+    minutes = pd.date_range("2024-03-04", periods=len(SOUND), freq="min")
+    is_off = np.isin(np.arange(len(SOUND)) // 120, [3, 9, 10, 17, 22])
+    noise = np.random.default_rng(0).normal(0, 0.03, len(SOUND))
+    assert found(pd.DataFrame({"Q_Mvar": 1 + 2 * is_off + noise}, minutes)) == []
+
+
+def test_an_interruption_that_reads_nearly_zero_is_a_dropout():
+    table = changed("town_MW", slice(500, 503), lambda mw: mw / 1000)
+    assert found(table) == [("town_MW", Reason.DROPOUT, 500, 503)]
+
+
+@pytest.mark.parametrize("header", ["THD_I_pct", "H5_UL1_[%]", "P_max_kW", "Price", "Ang_Ia"])
+def test_some_quantities_keep_their_spikes(header):
     table = changed("town_MW", slice(500, 501), lambda mw: 3 * mw)
-    assert found(table.set_axis(["THD_I_pct"], axis=1)) == []
+    assert found(table.set_axis([header], axis=1)) == []
 
 
 def test_a_lasting_step_is_a_possible_transfer_and_no_fault():
