@@ -34,6 +34,15 @@ def test_an_operator_reviews_findings_and_derives_a_signal(store, dashboard):
     dashboard.click("#health-decisions > :last-child button")
     dashboard.text("#health-findings .ag-row", "Restored")
 
+    def points_drawn():
+        return dashboard.driver.execute_script(
+            "return document.querySelector('.js-plotly-plot').data[1].x.length"
+        )
+
+    assert points_drawn() < 200
+    dashboard.click("#chart-health-comparison [data-title='Reset axes']")
+    dashboard.wait(lambda: points_drawn() > 2000, "the whole record", timeout_s=15)
+
     saved = pd.read_csv(dashboard.download("#chart-health-comparison .csv"))
     assert len(saved) == len(table)
     assert saved["Finding"].value_counts().to_dict() == {"Dropout": 10, "Spike": 1}
