@@ -64,7 +64,7 @@ def _row(column: Column, cells: pd.Series) -> dict[str, Any]:
         plot, extent = "", ", ".join(cells.dropna().unique()[:4])[:80]
     else:
         values = cells.to_numpy()
-        ends = (significant(extreme.reduce(values), 4) for extreme in (np.fmin, np.fmax))
+        ends = (_short(extreme.reduce(values)) for extreme in (np.fmin, np.fmax))
         plot, extent = sparkline(values), " to ".join(dict.fromkeys(ends))
     return {
         "Column": column.name,
@@ -76,6 +76,11 @@ def _row(column: Column, cells: pd.Series) -> dict[str, Any]:
         "Phase": chosen.pop("Phase"),
         "Order": _NONE if column.order is None else str(column.order),
     } | chosen
+
+
+def _short(value: float) -> str:
+    text = significant(value, 4)
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def correction(edit: dict[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -132,7 +132,10 @@ def show_reading(
     differs = bool(change and change.differing)
     set_props("data-replace", {"display": "block" if differs else "none", "checked": False})
     effect = _effect(dataset, change) if dataset and change else None
-    return stack(effect, _what_was_read(reading, corrections)), False
+    advice = None
+    if reading.measurements.kind == "trend" and not reading.measurements.timezone:
+        advice = notice("Give the site's time zone: forecasts need it for local time and holidays.")
+    return stack(effect, advice, _what_was_read(reading, corrections)), False
 
 
 def _effect(dataset: Dataset, change: Extension) -> Component:

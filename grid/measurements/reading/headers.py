@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 from statistics import mode
 
 from grid.measurements.meaning import usual_unit
@@ -14,7 +14,7 @@ from grid.measurements.reading.stamps import is_clock, is_stamp
 
 # The table must start within this many rows.
 HEAD_ROWS = 300
-_LONGEST_SUMMARY_ROWS = 20
+_LONGEST_SUMMARY_ROWS = 6
 _SAMPLE_ROWS = 12
 
 Row = list[str]
@@ -95,8 +95,7 @@ class _Body:
 
     @classmethod
     def of(cls, rows: list[Row], context: Context) -> "_Body":
-        with_values = (r for r in reversed(rows) if {"number", "stamp"} & set(map(cell_kind, r)))
-        sample = [row for _, row in zip(range(_SAMPLE_ROWS), with_values, strict=False)]
+        sample = _last_rows_with({"number", "stamp"}, rows)
         if not sample:
             raise NoTable(
                 f"{context.filename} has no rows of data. It needs a time column and at least one "
@@ -107,6 +106,10 @@ class _Body:
             for place in range(max(map(len, sample)))
         ]
         numeric = [p for p, count in enumerate(counts) if count["number"] > count["text"]]
+        # The values may all be missing here.
+        numeric = numeric or [
+            p for p, count in enumerate(counts) if not count["stamp"] + count["clock"]
+        ]
         for kind in ("clock", "stamp", "number"):
             for place, count in enumerate(counts):
                 if 2 * count[kind] > len(sample):
@@ -125,6 +128,11 @@ class _Body:
             is_numbered or ("text" in kinds and "number" not in kinds)
         )
 
+    def _heads_times(self, row: Row) -> bool:
+        name = vocabulary.spaced(_cell(row, self.anchor))
+        is_unnamed = not name and all(_cell(row, p) for p in self.numeric if p != self.anchor)
+        return self.is_header(row) and bool(is_unnamed or vocabulary.TIME.search(name))
+
     def first_row(self, rows: list[Row], start: int, context: Context) -> int:
         """The first row of data, past any short summary that has the real header below it."""
         filled = [place for place in range(start, len(rows)) if any(rows[place])]
@@ -133,13 +141,14 @@ class _Body:
             if not self.is_data(rows[run[0]]):
                 continue
             below = runs[number + 1] if number + 2 < len(runs) else []
+            earlier = [sorted(row) for row in rows[: run[0]]]
             is_summary = len(run) <= _LONGEST_SUMMARY_ROWS and any(
-                self.is_header(rows[place])
-                and rows[place] not in rows[: run[0]]
-                and not any(map(str.isdigit, _cell(rows[place], self.anchor)[:1]))
+                self._heads_times(rows[place]) and sorted(rows[place]) not in earlier
                 for place in below
             )
-            if not is_summary:
+            if is_summary:
+                context.note("Left out", f"A summary above the header, from row {run[0] + 1}.")
+            else:
                 return self._with_faulty_rows_above(rows, filled[: filled.index(run[0]) + 1])
         raise context.no_time_column()
 
@@ -154,6 +163,12 @@ class _Body:
             if 2 * numbers <= len(values):
                 return place if self.is_header(row) else places[-1]
         return places[-1]
+
+
+def _last_rows_with(kinds: set[str], rows: list[Row]) -> list[Row]:
+    return list(
+        islice((row for row in reversed(rows) if kinds & set(map(cell_kind, row))), _SAMPLE_ROWS)
+    )
 
 
 def _cell(row: Row, place: int) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from grid.measurements.reading import vocabulary
 from grid.measurements.reading.options import Context, counted, quoted
 
 MISSING_MARKERS = (
@@ -40,6 +41,7 @@ def _respelled(cell: str) -> tuple[str, str | None]:
     (['-1.5', '-1.5', '-1.5'], ('2', 'kW'))
     """
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+    cell = re.sub(r" ?[$€£] ?", "", cell)
     with_unit = _UNIT_SUFFIX.fullmatch(cell)
     cell, unit = with_unit.groups() if with_unit else (cell, None)
     return re.sub(r"^\((.*\d)\)$|^(.*\d)-$", r"-\1\2", cell), unit
@@ -59,14 +61,17 @@ def evident_decimal(votes: Iterable[dict[str, int]]) -> str | None:
     return str(totals.idxmax()) if totals.any() else None
 
 
-def holds_numbers(cells: pa.Array) -> bool:
+def holds_numbers(name: str, cells: pa.Array) -> bool:
     """Whether a column is one of numbers, perhaps with words where the meter gave none."""
     if not pa.types.is_string(cells.type):
         return not pa.types.is_timestamp(cells.type)
     filled = cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING_MARKERS))))
     distinct = pc.unique(filled.drop_null())
     sample = distinct.take(np.arange(0, len(distinct), len(distinct) // _SAMPLE_CELLS + 1))
-    return 2 * sum(map(is_number, sample.to_pylist())) >= len(sample)
+    numbers = sum(map(is_number, sample.to_pylist()))
+    # Among a flag's few codes, a word is a code too.
+    is_flag = vocabulary.FLAG.search(name) and len(sample) < 20
+    return numbers == len(sample) if is_flag else 2 * numbers >= len(sample)
 
 
 class NumberReader:

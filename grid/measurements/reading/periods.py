@@ -87,7 +87,12 @@ def with_closing_midnights(times: pd.DataFrame) -> pd.DataFrame:
     return times
 
 
-def covers_days_by_their_ends(index: pd.DatetimeIndex, step: pd.Timedelta) -> bool:
-    """Whole days that run from one step past midnight to midnight."""
-    first, last = index[0], index[-1]
-    return step < DAY and first - step == first.normalize() and last == last.normalize()
+def covers_days_by_their_ends(edges: pd.DatetimeIndex, step: pd.Timedelta) -> bool:
+    """Rows from one step past midnight. Hourly ones may start so by chance: they must end at it."""
+    first, last = edges
+    is_cut_short = step < DAY / 24 and last + step != (last + step).normalize()
+    return (
+        step < DAY
+        and first - step == first.normalize()
+        and (last == last.normalize() or is_cut_short)
+    )

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grid.measurements.reading import stamps, zones
+from grid.measurements.reading.numbers import MISSING_MARKERS
 from grid.measurements.reading.options import Context, quoted
 from grid.measurements.reading.sheet import Sheet
 from grid.measurements.reading.stamps import DAY_NS, NO_TIME, SECOND_NS, TimeOfDay
@@ -160,24 +161,35 @@ def rows_with_time(sheet: Sheet, has_time: np.ndarray, names: list[str], context
     if not has_time.any():
         raise context.problem(f"No time can be read from {quoted(*names)}. Check the format.")
     others = sheet.keeping(~has_time)
-    has_digits = np.zeros(len(others.rows), bool)
-    for cells in others.columns.values():
-        found = pc.match_substring_regex(cells.cast(pa.string()), r"^[-+(−]?[.,]?\d")
-        has_digits |= found.fill_null(False).to_numpy(zero_copy_only=False)
+    is_suspect = np.zeros(len(others.rows), bool)
+    for name, cells in others.columns.items():
+        pattern = r"." if name in names else r"^[-+(−]?[.,]?\d"
+        found = pc.match_substring_regex(cells.cast(pa.string()), pattern)
+        is_suspect |= found.fill_null(False).to_numpy(zero_copy_only=False)
     last_row = sheet.rows[has_time][-1]
     summaries = []
-    for place in np.flatnonzero(has_digits).tolist():
-        row, number = others.row(place), others.rows[place]
-        cell = " ".join(row[sheet.header.names.index(name)] for name in names).strip()
-        is_footer = number > last_row and not re.match(r"\d", cell)
-        if is_footer or any(map(SUMMARY.search, row)):
-            summaries.append(number)
-        elif sum(a == b for a, b in zip(row, sheet.columns, strict=True)) < len(row) / 2:
+    for place in np.flatnonzero(is_suspect).tolist():
+        row = dict(zip(sheet.columns, others.row(place), strict=True))
+        number, stamp = others.rows[place], " ".join(row[name] for name in names).strip()
+        if _is_heading(row, names, sheet):
+            continue
+        is_footer = number > last_row and not re.match(r"\d", stamp)
+        if not is_footer and not any(map(SUMMARY.search, row.values())):
             raise context.problem(
-                f"Row {number}, column {quoted(*names)}: {quoted(cell)} is not a time "
-                "like the other rows. Fix the row, or delete it."
+                f"Row {number}, column {quoted(*names)}: {quoted(stamp)} is not a time like the "
+                "others. Fix or delete the row. If another table starts there, split the file."
             )
+        summaries.append(number)
     if summaries:
         rows = ", ".join(map(str, summaries[:5])) + (" and more" if len(summaries) > 5 else "")
         context.note("Left out", f"Summary rows, which have no time: {rows}.")
     return sheet.keeping(has_time)
+
+
+def _is_heading(row: dict[str, str], time_names: list[str], sheet: Sheet) -> bool:
+    """A line of text, or the header once more, as where files were pasted together."""
+    units = sheet.header.units
+    cells = ((name, cell.strip("'[]()")) for name, cell in row.items() if name not in time_names)
+    return all(
+        cell in (*MISSING_MARKERS, name.strip("[]()"), units.get(name)) for name, cell in cells
+    )

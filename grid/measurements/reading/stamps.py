@@ -20,6 +20,7 @@ from grid.measurements.reading.vocabulary import month_number
 
 SECOND_NS = 10**9
 DAY_NS = 86_400 * SECOND_NS
+UNITS_NS = {"s": SECOND_NS, "ms": 10**6, "us": 10**3, "ns": 1}
 NO_TIME = np.datetime64("NaT", "ns")
 
 _WORD = "[A-Za-zÀ-ž]{3,}"
@@ -219,7 +220,7 @@ def is_ascending(times: pd.Series) -> bool:
     return bool((times.values[1:] > times.values[:-1]).all())
 
 
-def from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
+def from_numbers(numbers: np.ndarray, unit: str | None = None) -> tuple[np.ndarray, str] | None:
     """Times from Unix or Excel numbers, told apart by their size, and which they were.
 
     >>> str(from_numbers(np.array([45292.5]))[0][0]), from_numbers(np.array([1.7e12]))[1]
@@ -229,11 +230,11 @@ def from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
     if not is_known.any():
         return None
     typical = np.median(numbers[is_known])
-    if 25_569 < typical < 73_051:
+    if unit is None and 25_569 < typical < 73_051:
         is_known &= (numbers > 1) & (numbers < 100_000)
         days = np.where(is_known, numbers - 25_569, 0)
         return np.where(is_known, _excel_days(days).view("datetime64[ns]"), NO_TIME), "Excel"
-    for unit_ns in (SECOND_NS, 10**6, 10**3, 1):
+    for unit_ns in [UNITS_NS[unit]] if unit else UNITS_NS.values():
         if 3e17 < typical * unit_ns < 4.2e18:
             is_known &= np.abs(numbers) < 9e18 / unit_ns
             known = np.where(is_known, numbers, 0)

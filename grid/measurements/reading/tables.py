@@ -44,15 +44,14 @@ def read_table(sheet: Sheet, context: Context) -> Measurements:
     if found and found.form != "elapsed":
         return _dated_table(sheet, found, context)
     if found is None:
-        cells = next(c for c in reversed(sheet.columns.values()) if holds_numbers(c) and _any(c))
-        name, numbers = next(iter(sheet.columns)), loose_numbers(cells)
+        name = next(iter(sheet.columns))
+        # A missing sample still takes its place in time, so only the rows below the last are cut.
+        is_sample = np.any([np.isfinite(loose_numbers(c)) for c in sheet.columns.values()], axis=0)
+        has_time = np.logical_or.accumulate(is_sample[::-1])[::-1]
     else:
         name = found.main[0]
         numbers = (clock_seconds if found.clock else loose_numbers)(sheet.columns[name])
-    has_time = np.isfinite(numbers)
-    if found is None:
-        # A missing sample still takes its place in time.
-        has_time = np.logical_or.accumulate(has_time[::-1])[::-1]
+        has_time = np.isfinite(numbers)
     sheet = rows_with_time(sheet, has_time, [name], context)
     values, units = _values(sheet, found, context)
     if context.options.sample_rate:
@@ -102,8 +101,10 @@ def _dated_table(sheet: Sheet, found: TimeColumns, context: Context) -> Measurem
     step = periods.usual_step(pd.Series(table.index, copy=False))
     if 0 < step.total_seconds() < waveforms.LONGEST_SAMPLE_STEP_S:
         return Measurements("waveform", table, columns, site_zone)
+    written_zone = None if times.attrs.get("has_offsets") else stamp_zone
     shown = times.attrs.get("stamps") or _stamps_by_header(found)
-    table.index = _interval_starts(table.index, step, columns, shown, site_zone, context)
+    shown = shown or _stamps_by_span(table.index, step, columns, written_zone, site_zone)
+    table.index = _interval_starts(table.index, step, shown, site_zone, context)
     return Measurements("trend", table, columns, site_zone)
 
 
@@ -114,7 +115,7 @@ def _values(
     kept = {name: cells for name, cells in sheet.columns.items() if name not in of_time}
     unnamed = sheet.header.unnamed
     kept = {n: c for n, c in kept.items() if n not in unnamed or _any(c.slice(len(c) // 2))}
-    numeric = {name: cells for name, cells in kept.items() if holds_numbers(cells)}
+    numeric = {name: cells for name, cells in kept.items() if holds_numbers(name, cells)}
     reader = NumberReader(sheet.rows, context, sheet.usual_decimal)
     numbers = reader.read(numeric)
     counters = [
@@ -124,6 +125,8 @@ def _values(
         context.note("Left out", f"Further times, or row numbers: {quoted(*left_out)}.")
     if not any(np.isfinite(cells).any() for n, cells in numbers.items() if n not in counters):
         raise context.problem("No column holds numbers. Export the measurements with their times.")
+    if texts := [name for name in kept if name not in numbers]:
+        context.note("Text", f"Not numbers: {quoted(*texts)}.")
     columns = {
         name: numbers[name] if name in numbers else _texts(cells)
         for name, cells in kept.items()
@@ -205,23 +208,37 @@ def _stamps_by_header(found: TimeColumns) -> str | None:
     return "end" if vocabulary.INTERVAL_END.search(header) else None
 
 
-def _interval_starts(
+def _stamps_by_span(
     index: pd.DatetimeIndex,
     step: pd.Timedelta,
     columns: tuple[Column, ...],
+    written_zone: str | None,
+    site_zone: str | None,
+) -> str | None:
+    """Power may be a reading at its stamp. Energy belongs to an interval, so its span tells."""
+    edges = index[[0, -1]]
+    if index.tz:
+        # Whole days in UTC run from 01:00 to midnight on a clock that is one hour ahead.
+        is_utc_days = written_zone is None and edges[0] == edges[0].normalize()
+        edges = edges.tz_convert("UTC" if is_utc_days else written_zone or site_zone or "UTC")
+    is_energy = any(c.quantity in _ENERGIES and not c.is_register for c in columns)
+    return "end" if is_energy and periods.covers_days_by_their_ends(edges, step) else None
+
+
+def _interval_starts(
+    index: pd.DatetimeIndex,
+    step: pd.Timedelta,
     shown: str | None,
     zone: str | None,
     context: Context,
 ) -> pd.DatetimeIndex:
-    """Power may be a reading at its stamp. Energy belongs to an interval, so its span tells."""
-    local = index.tz_convert(zone) if index.tz and zone else index
-    is_energy = any(c.quantity in _ENERGIES and not c.is_register for c in columns)
-    by_span = "end" if is_energy and periods.covers_days_by_their_ends(local, step) else None
-    stamps = context.options.stamps or context.known.stamps or shown or by_span
+    stamps = context.options.stamps or context.known.stamps or shown
     if stamps:
         context.found["stamps"] = stamps
     if stamps != "end":
         context.note("Stamps", "Each is taken as the start of its interval.")
         return index
     context.note("Stamps", "Each marks the end of its interval, and is moved back to the start.")
-    return local - pd.DateOffset(days=step.days) if step >= periods.DAY else index - step
+    if step < periods.DAY:
+        return index - step
+    return (index.tz_convert(zone) if index.tz and zone else index) - pd.DateOffset(days=step.days)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from grid.measurements.reading import vocabulary
@@ -16,6 +17,8 @@ from grid.measurements.reading.sheet import Sheet
 from grid.measurements.reading.stamps import from_numbers, is_clock, time_of_day
 from grid.measurements.reading.vocabulary import spaced
 from grid.measurements.reading.zones import is_zone
+
+Form = Literal["dates", "numbers", "calendar", "elapsed"]
 
 PERIODS_A_DAY = (24, 48, 96, 144, 288, 1440)
 _TIME_UNIT = re.compile(
@@ -29,7 +32,7 @@ _NUMBERED_THINGS = re.compile("feeder|node|bus|meter|load|zone|site|line|house|h
 
 @dataclass(frozen=True)
 class TimeColumns:
-    form: Literal["dates", "numbers", "calendar", "elapsed"]
+    form: Form
     # The year, month and day for a calendar; one column otherwise.
     main: tuple[str, ...]
     clock: str | None = None
@@ -92,10 +95,17 @@ def _holds_zones(name: str, cells: list[str]) -> bool:
     return bool(cells and (is_named or is_plain)) and all(map(is_zone, cells))
 
 
-def _merit(name: str, cells: list[str]) -> tuple[bool, bool, bool]:
-    """Best is a column that varies, marks starts, and is in UTC; then the first."""
+def _merit(name: str, cells: list[str]) -> tuple[bool, ...]:
+    """Best is a column that varies, has times of day, marks starts and is in UTC."""
     is_absolute = re.search(r"utc|gmt|\d(z|[+-]\d\d:?\d\d)$", f"{name} {cells[0]}", re.IGNORECASE)
-    return len(set(cells)) > 1, not vocabulary.INTERVAL_END.search(spaced(name)), bool(is_absolute)
+    is_end = vocabulary.INTERVAL_END.search(spaced(name))
+    return len(set(cells)) > 1, _has_times_of_day(cells), not is_end, bool(is_absolute)
+
+
+def _has_times_of_day(cells: list[str]) -> bool:
+    written = (re.search(r"[ T](\d\d?[:.]\d\d.*)", cell) for cell in cells)
+    times = (time_of_day(match[1]) for match in written if match)
+    return any(time and time.nanoseconds for time in times)
 
 
 def _named(sheet: Sheet, pattern: re.Pattern[str]) -> str | None:
@@ -114,32 +124,26 @@ def _numeric_time(sheet: Sheet, stated: str | None) -> TimeColumns | None:
     lone_unit = [first] if _TIME_UNIT.fullmatch(spaced(first)) else []
     unnamed = [name for name in sheet.columns if name in sheet.header.unnamed]
     for name in [stated] if stated else [*named, *lone_unit, *unnamed]:
-        cells = [cell for cell in sheet.sample(name) if is_number(cell)]
-        numbers = np.array([_rough_number(cell) for cell in cells])
-        if cells and all(_COMPACT_DATE.fullmatch(cell.removesuffix(".0")) for cell in cells):
-            return TimeColumns("dates", (name,))
-        dated = from_numbers(numbers)
-        is_since_start = numbers.size and numbers.max() > 2 * numbers.min()
-        if (
-            dated
-            and not is_since_start
-            and not (dated[1] == "Excel" and stated_time_unit(sheet, name))
-        ):
-            return TimeColumns("numbers", (name,))
-        is_rising = len(numbers) > 1 and (np.diff(numbers) > 0).all()
-        is_counter = (
-            is_rising and numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(sheet.rows)
-        )
-        if len(numbers) > 1 and (stated_time_unit(sheet, name) or (is_rising and not is_counter)):
-            return TimeColumns("elapsed", (name,))
+        if form := _numeric_form(sheet, name):
+            return TimeColumns(form, (name,))
     return None
 
 
-def _rough_number(cell: str) -> float:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return np.nan
+def _numeric_form(sheet: Sheet, name: str) -> Form | None:
+    cells = [cell for cell in sheet.sample(name) if is_number(cell)]
+    if cells and all(_COMPACT_DATE.fullmatch(cell.removesuffix(".0")) for cell in cells):
+        return "dates"
+    numbers = pd.to_numeric([cell.replace(",", ".") for cell in cells], errors="coerce")
+    steps, unit = np.diff(numbers), stated_time_unit(sheet, name)
+    # A demand of 45,000 MW is as large as an Excel date, but does not keep its direction.
+    is_steady = max((steps >= 0).sum(), (steps <= 0).sum()) >= 0.7 * len(steps)
+    is_far_from_zero = len(numbers) and 0 < numbers.max() < 2 * numbers.min()
+    if is_steady and is_far_from_zero and from_numbers(numbers, unit):
+        return "numbers"
+    if len(numbers) < 2:
+        return None
+    is_counter = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(sheet.rows)
+    return "elapsed" if unit or ((steps > 0).all() and not is_counter) else None
 
 
 def _without_dates(clocks: list[str], context: Context) -> TimeColumns | None:
@@ -154,13 +158,10 @@ def _with_companions(
     found: TimeColumns, sheet: Sheet, clocks: list[str], context: Context
 ) -> TimeColumns:
     """Where the main column holds only dates, others give the time of day."""
-    cells = sheet.sample(found.main[0])
-    times_of_day = (re.search(r"[ T](\d\d?[:.]\d\d.*)", cell) for cell in cells)
-    parsed = (time_of_day(match[1]) for match in times_of_day if match)
-    if any(time and time.nanoseconds for time in parsed):
+    if _has_times_of_day(sheet.sample(found.main[0])):
         return found
     if clocks:
-        clock = max(clocks, key=lambda name: _merit(name, sheet.sample(name))[:2])
+        clock = max(clocks, key=lambda name: _merit(name, sheet.sample(name)))
         return replace(found, clock=clock)
     day_values = _day_values(sheet, context)
     if day_values:

@@ -33,6 +33,7 @@ SERIES = _words(
     r"|zone|region|station|substation|line|id|zähler|messstelle)\b"
 )
 IDENTIFIER = _words(r"((?<!gr)id|code|number|\bno|\bnr|ean|mpan|nmi)\W*$")
+FLAG = _words(r"flag|status|state|quality|qualität|estado")
 SUMMARY = _words(
     r"^\W*(total\w*|\w*sum\w*|subtotal|grand total|gesamt\w*|min\w*|max\w*|av(g|erage)|mean"
     r"|mittel\w*|promedio|moyenne|somme|count|std\w*)\b"

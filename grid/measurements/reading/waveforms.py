@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from grid.measurements.reading.options import Context, counted, quoted
+from grid.measurements.reading.stamps import SECOND_NS, UNITS_NS
 
 # Half-cycle RMS values, at 8.3 ms, are still a trend.
 LONGEST_SAMPLE_STEP_S = 0.005
-_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _BURST_GAP_S = 1.0
 
 
@@ -26,8 +26,8 @@ def elapsed_seconds(
             "us",
         )
     context.found["time_unit"] = unit = unit or "s"
-    seconds = numbers * _UNITS_S[unit]
-    step_s = step * _UNITS_S[unit]
+    per_second = SECOND_NS / UNITS_NS[unit]
+    seconds, step_s = numbers / per_second, step / per_second
     if step_s >= LONGEST_SAMPLE_STEP_S:
         raise context.problem(
             f"Column {quoted(name)} has no dates, and at {step_s:g} s a row it is too slow for a "

@@ -72,6 +72,9 @@ def _as_text(cell: object) -> str:
         dated = pd.Timestamp(cell if isinstance(cell, date) else f"2000-01-01 {cell}")
         is_drift = abs(dated - dated.round("s")) <= pd.Timedelta(milliseconds=5)
         written = (dated.round("s") if is_drift else dated).isoformat()
+        if dated.year <= 1900:
+            # 24:00 is stored as 1, which is also Excel's first date.
+            return "24:00" if dated == dated.normalize() else written[11:]
         return written if isinstance(cell, date) else written[11:]
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 

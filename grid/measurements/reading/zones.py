@@ -91,9 +91,7 @@ def to_instants(times: pd.DataFrame, zone: str, step: pd.Timedelta, context: Con
 
     `times` runs oldest first, with `time`, `series`, `row`, `has_values` and `is_zero`.
     """
-    clock = context.options.clock or (
-        "local" if context.known.clock is None else context.known.clock
-    )
+    clock = context.options.clock or context.known.clock or "local"
     if clock == "local":
         instants = _on_local_clock(times, zone, step, context)
         if instants is not None:
@@ -137,7 +135,13 @@ def _on_local_clock(
             )
         return None
     both = f" Both passes of the repeated hour are kept ({counted(repeated, 'row')} in the second)."
-    context.note("Zone", f"Local time in {zone}.{both if repeated else ''}")
+    context.note("Zone", f"The stamps are in {zone} time.{both if repeated else ''}")
+    if not repeated and (instants.diff() - times["time"].diff() == _HOUR).any():
+        context.note(
+            "Zone",
+            "The hour that the clocks repeat comes only once, which leaves a gap. If the stamps "
+            "ignore clock changes, choose the standard clock.",
+        )
     if empty := int(instants.isna().sum()):
         context.note("Left out", f"{counted(empty, 'empty row')} in the hour that the clocks skip.")
     return instants

@@ -75,6 +75,7 @@ SPELLINGS = {
     "units and statistics": f"time,P,Q\nTS,kW,kvar\n,Avg,Avg\n{ROWS}",
     "group row": f",Feeder,\n{PLAIN}",
     "repeated header": PLAIN.replace(C, f"time,P,Q\n{C}"),
+    "a remark": PLAIN.replace(B, f"Meter replaced\n{B}"),
     "blank rows": PLAIN.replace(B, f"\n,,\n{B}"),
     "trailing separator": f"time,P,Q\n{ROWS.replace(chr(10), ',' + chr(10))}",
     "quoted names": f"time,'P', \"Q\"\n{ROWS}",
@@ -150,6 +151,18 @@ def test_markers_are_missing(read, marker):
     np.testing.assert_array_equal(values, [1.5, np.nan, 1234.5])
 
 
+def test_a_word_among_a_flags_codes_is_kept(read):
+    assert read(f"time,P,Flag\n{A},1,0\n{B},2,X\n").table["Flag"].tolist() == ["0", "X"]
+
+
+def test_a_file_can_start_with_a_long_outage(read):
+    times = pd.date_range(A, periods=400, freq="h")
+    rows = (f"{time};{'1,5' if n > 350 else '-'}\n" for n, time in enumerate(times))
+    measurements = read("time;P\n;kW\n" + "".join(rows))
+    assert measurements.table["P"].sum() == 49 * 1.5
+    assert (len(measurements.table), measurements.columns[0].unit) == (400, "kW")
+
+
 def test_a_value_near_others_is_no_marker(read):
     assert read(f"time,flow\n{A},-999\n{B},-950\n").table["flow"].tolist() == [-999, -950]
 
@@ -183,6 +196,8 @@ def test_a_lone_mark_is_asked_about(read):
         (PLAIN.replace(A, "yesterday"), 'Row 2, column "time": "yesterday"'),
         (PLAIN.replace(B, "2024-02-30 00:15"), "Row 3"),
         (PLAIN.replace(B, ""), "Row 3"),
+        (PLAIN.replace(C, f"time,Q,P\n{C}"), "split the file"),
+        ("45100,45200\n45300,45100\n45000,45400\n45350,45050\n45200,45300\n", "no time column"),
         (PLAIN.replace("20\n", "20,7\n"), "Row 3"),
         (PLAIN.replace("1.5", '"1.5'), "quote"),
         (f"time,P\n{A},1\n{A},2\n{A},3\n{A},4\n", "more than once"),

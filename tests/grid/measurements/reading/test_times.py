@@ -52,6 +52,7 @@ def around(day, freq="15min", zone=BERLIN):
         ("Date;Time", "%Y%m%d;%H%M"),
         ("Date;Hour;Minute", "%Y-%m-%d;%H;%M"),
         ("Year;Month;Day;Hour;Minute", "%Y;%m;%d;%H;%M"),
+        ("Date;Stamp", "%Y-%m-%d;%Y-%m-%d %H:%M"),
         ("Created;time", "2024-02-01 08:00;%Y-%m-%d %H:%M"),
     ],
 )
@@ -193,6 +194,13 @@ DAYS = pd.date_range("2024-01-13", periods=192, freq="15min")
 )
 def test_end_stamps_move_to_the_start(read, text):
     assert_rows_at(read(text).table, DAYS)
+
+
+@pytest.mark.parametrize(("header", "suffix"), [("time", "Z"), ("Time (UTC)", "")])
+def test_whole_days_in_utc_are_not_end_stamps_one_zone_further_east(read, header, suffix):
+    times = pd.date_range("2024-01-13", periods=48, freq="h", tz="UTC")
+    text = file_of(times.strftime(f"%FT%T{suffix}"), header, "E [kWh]")
+    assert_rows_at(read(text, timezone=BERLIN).table, times)
 
 
 def test_power_stays_at_its_stamp_unless_told(read):
