@@ -101,6 +101,8 @@ class _Body:
                 f"{context.filename} has no rows of data. It needs a time column and at least one "
                 "column of numbers: export it again."
             )
+        width = mode(map(len, sample))
+        sample = [row for row in sample if len(row) >= width]
         counts = [
             Counter(cell_kind(_cell(row, place)) for row in sample)
             for place in range(max(map(len, sample)))
