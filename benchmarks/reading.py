@@ -20,6 +20,7 @@ REPEATS = 3
 SHAPES = {
     "11 columns, ISO times": (11, "%Y-%m-%d %H:%M:%S", ",", "."),
     "2 columns, ISO times": (2, "%Y-%m-%d %H:%M:%S", ",", "."),
+    "470 columns, ISO times": (470, "%Y-%m-%d %H:%M:%S", ",", "."),
     "11 columns, day first, decimal comma": (11, "%d.%m.%Y %H:%M", ";", ","),
 }
 TIMED = """

@@ -51,7 +51,8 @@ def import_(
     from grid.measurements.reading.archives import InputFile
     from grid.measurements.reading.options import read_options
 
-    inputs = [InputFile(path, path.name) for path in files]
+    has_namesakes = len({path.name for path in files}) < len(set(files))
+    inputs = [InputFile(path, str(path) if has_namesakes else path.name) for path in files]
     options = read_options(context.params)
     store = current_store()
     imported = import_files(store, name, inputs, options, country=country, replace_values=replace)

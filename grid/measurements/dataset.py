@@ -61,6 +61,11 @@ class Dataset(BaseModel, frozen=True):
         return tuple(dict.fromkeys(s for version in self.versions for s in version.sources))
 
     @property
+    def is_naive(self) -> bool:
+        """Whether its times are dates without a zone."""
+        return self.version.start is not None and self.version.start.tzinfo is None
+
+    @property
     def label(self) -> str:
         """The name to show, which says so if the data is simulated."""
         return f"{self.name} (simulated)" if self.simulated else self.name

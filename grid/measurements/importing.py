@@ -17,10 +17,10 @@ from grid.measurements.originals import KeepOriginals, copying_originals
 from grid.measurements.reading import limits
 from grid.measurements.reading.archives import InputFile
 from grid.measurements.reading.files import Reading, check_joinable, in_utc, read_files
-from grid.measurements.reading.options import Decision, Habits, ReadOptions, counted
+from grid.measurements.reading.options import Context, Decision, Habits, ReadOptions, counted
 from grid.measurements.reading.tables import Measurements
 from grid.measurements.reading.zones import in_zone
-from grid.measurements.site import check_country, country_of
+from grid.measurements.site import check_country, check_timezone, country_of
 from grid.measurements.store import DatasetStore, check_name
 from grid.workspace.files import new_id
 
@@ -62,7 +62,7 @@ class Imported:
         if self.differing_values:
             outcome = "replaced" if self.is_replaced else "kept as stored"
             differing = counted(self.differing_values, "value")
-            summary += f" {differing} differed in the overlap, and {outcome}."
+            summary += f" {differing} differed in the overlap: {outcome}."
         return summary
 
 
@@ -70,14 +70,32 @@ def read_for(
     store: DatasetStore, dataset: Dataset | None, files: Sequence[InputFile], options: ReadOptions
 ) -> Reading:
     """Read files as they would be stored. A dataset lends its zone and its source's habits."""
-    habits = store.read_settings(dataset, _HABITS, _StoredHabits).sources if dataset else {}
-    if dataset and not options.timezone:
-        options = options.model_copy(update={"timezone": dataset.site.timezone})
+    site_zone = dataset.site.timezone if dataset else None
+    zone = check_timezone(options.timezone) if options.timezone else site_zone
+    options = options.model_copy(update={"timezone": zone})
+    habits = _habits(store, dataset, zone) if dataset else {}
     reading = read_files(files, options, habits)
     columns = with_corrections(
         store.workspace, reading.measurements.columns, dataset.columns if dataset else ()
     )
     return replace(reading, measurements=replace(reading.measurements, columns=columns))
+
+
+def _habits(store: DatasetStore, dataset: Dataset, zone: str | None) -> dict[str, Habits]:
+    """Once its zone is known, a dataset's own rows may show that its clock never changes."""
+    habits = store.read_settings(dataset, _HABITS, _StoredHabits).sources
+    if zone is None or not dataset.is_naive:
+        return habits
+    context = Context(f'"{dataset.name}"', ReadOptions())
+    in_zone(_measured(store, dataset), zone, context)
+    return {source: known.model_copy(update=context.found) for source, known in habits.items()}
+
+
+def _measured(store: DatasetStore, dataset: Dataset, zone: str | None = None) -> pd.DataFrame:
+    table = store.read(dataset, [c.name for c in dataset.columns if not c.is_derived])
+    if zone is None or not dataset.is_naive:
+        return table
+    return in_zone(table, zone, Context(f'"{dataset.name}"', ReadOptions()))
 
 
 def extension(
@@ -88,9 +106,8 @@ def extension(
     derived = {column.name for column in dataset.columns if column.is_derived}
     if taken := derived.intersection(new.table.columns):
         raise GridLensError(f'"{taken.pop()}" is a derived signal here. Rename the file\'s column.')
-    as_stored = store.read(dataset, [c.name for c in dataset.columns if not c.is_derived])
     zone = dataset.site.timezone or new.timezone
-    old = in_utc(in_zone(as_stored, zone, dataset.name) if zone else as_stored)
+    old = in_utc(_measured(store, dataset, zone))
     stored = Measurements(dataset.kind, old, dataset.columns)
     check_joinable(stored, new, f'"{dataset.name}"', "the new data")
     columns = join_columns(dataset.columns, new.columns)
@@ -187,17 +204,16 @@ def set_timezone(store: DatasetStore, dataset: Dataset, zone: str) -> Dataset:
     """Instants are only shown on another clock. Times without a zone are placed in this one."""
 
     def placed(current: Dataset) -> Dataset:
-        start = current.version.start
-        if start is None or start.tzinfo is not None:
-            return current.model_copy(update={"site": _in_zone(current.site, zone)})
-        table = store.read(current, [c.name for c in current.columns if not c.is_derived])
-        placed_table = in_zone(table, zone, current.name)
-        return _with_version(store, current, placed_table, current.columns, zone, ())
+        if not current.is_naive:
+            return current.model_copy(update={"site": _site_in(current.site, zone)})
+        table = _measured(store, current, zone)
+        store.write_settings(current, _HABITS, _StoredHabits(sources=_habits(store, current, zone)))
+        return _with_version(store, current, table, current.columns, zone, ())
 
     return store.update(dataset, placed)
 
 
-def _in_zone(site: Site, zone: str | None) -> Site:
+def _site_in(site: Site, zone: str | None) -> Site:
     """The country follows the zone, unless the operator has chosen another."""
     is_chosen = site.country not in (None, country_of(site.timezone))
     country = site.country if is_chosen else country_of(zone)
@@ -213,5 +229,5 @@ def _with_version(
     sources: Sequence[Source],
 ) -> Dataset:
     versions = (*dataset.versions, store.write_version(dataset.id, table, sources))
-    site = _in_zone(dataset.site, zone)
+    site = _site_in(dataset.site, zone)
     return dataset.model_copy(update={"columns": columns, "versions": versions, "site": site})

@@ -160,6 +160,7 @@ class DatasetStore:
                 # Measured values seldom repeat, so a dictionary of them only costs time.
                 draft,
                 index=True,
+                write_statistics=["time"],
                 use_dictionary=[name for name, kind in table.dtypes.items() if kind == "object"],
             )
         return Version(

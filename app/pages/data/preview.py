@@ -78,11 +78,12 @@ def open_preview(upload_ids: list[str]) -> Component:
         dmc.Button("Store", id="data-store", disabled=True),
         dmc.Button("Discard", id="data-discard", variant="default"),
     ]
+    others = f" and {counted(len(names) - 1, 'other file')}" if len(names) > 1 else ""
     replace = dmc.Checkbox(id="data-replace", label="Replace the stored values", display="none")
     options = dmc.Group([control(name, option_id(name)) for name in FOLDED_OPTIONS])
     return html.Div(
         [
-            card(f"Not stored yet: {quoted(*names)}", dmc.Group(choices, align="end"), replace),
+            card(f"Not stored yet: {names[0]}{others}", dmc.Group(choices, align="end"), replace),
             dcc.Loading(html.Div(id="data-reading"), delay_show=300),
             folded("Correct the reading", options),
             dcc.Store("data-corrections", data={}),

@@ -27,7 +27,8 @@ _BLOCK_BYTES = 1 << 22
 def read_delimited(content: bytes, context: Context) -> Sheet:
     content, encoding = _as_utf8(content, context)
     name = context.options.separator or _separator(_head_lines(content))
-    context.note("Format", f"Text in {encoding.replace('_', '-')}, separated by {name}s.")
+    shown = "utf-8" if encoding == "ascii" else encoding.replace("_", "-")
+    context.note("Format", f"Text in {shown}, separated by {name}s.")
     separator = _SEPARATORS[name]
     if name == "space":
         content, separator = _with_tabs(content.decode()).encode(), "\t"
@@ -36,7 +37,9 @@ def read_delimited(content: bytes, context: Context) -> Sheet:
     header = find_header(head, context)
     skipped = "".join(lines[: line_counts[header.height]]).encode()
     start = len(skipped) + (len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0)
-    body = pa.py_buffer(content).slice(start)
+    tail = content[-1000:]
+    end = len(content) - len(tail) + len(tail.rstrip(b"\r\n\x1a"))
+    body = pa.py_buffer(content)[start:end]
     columns = read_regular(body, separator, header, head[header.height :], context)
     if columns is None:
         table = _read_text(body, separator, header, context)
@@ -52,7 +55,7 @@ def _as_utf8(content: bytes, context: Context) -> tuple[bytes, str]:
     text, encoding = decode(content[:end], context.filename, context.options.encoding)
     if encoding not in ("ascii", "utf_8"):
         content = text.encode() + memoryview(content)[end:]
-    return content.rstrip(b"\x1a"), encoding
+    return content, encoding
 
 
 def _head_lines(content: bytes) -> list[str]:
@@ -74,10 +77,10 @@ def _separator(lines: list[str]) -> str:
         return is_split * (kinds["number"] + kinds["stamp"] + kinds["clock"])
 
     merits = {name: merit(name) for name in _SEPARATORS}
-    strong = [name for name in ("tab", "semicolon", "bar") if 2 * merits[name] >= len(sample) > 0]
-    if strong:
-        return max(strong, key=merits.__getitem__)
-    return "space" if merits["space"] > 2 * merits["comma"] else "comma"
+    # Spaces part a date from its time too, so they have to win clearly.
+    merits["space"] /= 2
+    best = max(merits, key=merits.__getitem__)
+    return best if merits[best] else "comma"
 
 
 def _cells(line: str, separator: str) -> Row:

@@ -1,6 +1,6 @@
 """Several files read together, as one table."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -25,9 +25,9 @@ from grid.measurements.reading.options import (
 )
 from grid.measurements.reading.sheet import Sheet
 from grid.measurements.reading.tables import Measurements, read_table
-from grid.measurements.site import check_timezone
 from grid.measurements.waveform_files import is_comtrade, read_records
 
+_MOST_OF_A_TOPIC = 4
 _NOT_DATA = (".pdf", ".png", ".jpg", ".jpeg", ".md", ".doc", ".docx", ".html", ".xml", ".json")
 
 _Outcome = tuple[Context, Measurements | GridLensError]
@@ -51,14 +51,12 @@ def read_files(
     files: Sequence[InputFile], options: ReadOptions, habits: Mapping[str, Habits] | None = None
 ) -> Reading:
     """Read and join. Nothing is stored; an ambiguous file raises a `Question`."""
-    if options.timezone:
-        options = options.model_copy(update={"timezone": check_timezone(options.timezone)})
     contents = [member for file in files for member in members(file)]
     names = [member.name for member in contents]
     reader = _Reader(options, dict(habits or {}))
     reader.add_records([member for member in contents if is_comtrade(member.name, names)])
     reader.add_tables([member for member in contents if not is_comtrade(member.name, names)])
-    decisions = [decision for part in reader.parts for decision in part.context.decisions]
+    decisions = _decisions_of(reader.parts)
     measurements, joining = _join(reader.parts)
     limits.check_column_count(len(measurements.columns), "The data")
     return Reading(
@@ -129,7 +127,7 @@ class _Reader:
             context.source = " | ".join(sheet.header.names[:3])
             context.known = self.habits.get(context.source, Habits())
             try:
-                outcomes.append((context, read_table(sheet, context)))
+                outcomes += [(context, read_table(one, context)) for one in sheet.side_by_side()]
                 self._learn(context)
             except (Question, NoTable) as error:
                 outcomes.append((context, error))
@@ -237,12 +235,26 @@ def _prefixed(part: _Part, label: str, names: list[str]) -> _Part:
     return replace(part, measurements=replace(old, table=table, columns=columns))
 
 
+def _decisions_of(parts: list[_Part]) -> list[Decision]:
+    """What holds for every file is said once. Anything else names its file."""
+    counts = Counter(decision for part in parts for decision in set(part.context.decisions))
+    return [
+        decision
+        if counts[decision] == len(parts) or decision.topic == "Dates"
+        else replace(decision, text=f"{part.context.filename}: {decision.text}")
+        for part in parts
+        for decision in part.context.decisions
+    ]
+
+
 def _summarised(decisions: list[Decision]) -> tuple[Decision, ...]:
-    """Thirty daily files make the same decisions thirty times. Three of a topic are enough."""
-    seen: Counter[str] = Counter()
-    shown = []
+    by_topic = defaultdict(list)
     for decision in dict.fromkeys(decisions):
-        seen[decision.topic] += 1
-        if seen[decision.topic] <= (1 if decision.topic == "Dates" else 4):
-            shown.append(decision)
+        by_topic[decision.topic].append(decision)
+    shown = []
+    for topic, alike in by_topic.items():
+        # Each daily file gives its own date as the example.
+        shown += alike[: 1 if topic == "Dates" else _MOST_OF_A_TOPIC]
+        if topic != "Dates" and len(alike) > _MOST_OF_A_TOPIC:
+            shown.append(Decision(topic, f"And {len(alike) - _MOST_OF_A_TOPIC} more such notes."))
     return tuple(shown)

@@ -44,7 +44,7 @@ def find_header(head: list[Row], context: Context) -> Header:
     _check_width(block, rows[height], context)
     width = max(width, len(block[0]))
     names, units = _names_and_units([(row + [""] * width)[:width] for row in block], body)
-    units = [unit or _summary_unit(rows[:height], names, place) for place, unit in enumerate(units)]
+    units = _with_summary_units(units, names, rows[:height])
     if height > 1:
         context.note("Header", f"The data starts in row {height + 1}.")
     return named_columns(names, units, height, context)
@@ -225,11 +225,16 @@ def _completed(names: Row, groups: Row, body: _Body) -> Row:
     ]
 
 
-def _summary_unit(above: list[Row], names: Row, place: int) -> str:
+def _with_summary_units(units: Row, names: Row, above: list[Row]) -> Row:
     """A column's unit may stand only in a summary above it, whose rows may start with a label."""
-    summary = (row for row in above if 0 <= len(row) - len(names) <= 1 and sum(map(bool, row)) > 2)
-    cells = (row[place - len(names)] for row in summary)
-    return next((c for c in cells if len(c) > 1 and c != names[place] and usual_unit(c)), "")
+    for row in above:
+        if 0 <= len(row) - len(names) <= 1 and sum(map(bool, row)) > 2:
+            cells = zip(units, row[-len(names) :], names, strict=True)
+            units = [
+                unit or (cell if len(cell) > 1 and cell != name and usual_unit(cell) else "")
+                for unit, cell, name in cells
+            ]
+    return units
 
 
 def _check_width(block: list[Row], first_row: Row, context: Context) -> None:

@@ -49,7 +49,7 @@ def find_keys(times: pd.DataFrame, values: pd.DataFrame, context: Context) -> li
     layout = context.options.layout
     if layout == "wide":
         return []
-    keys = _separating_keys(times, values)
+    keys = _separating_keys(times, values, is_long=layout == "long")
     numeric = [name for name in values if values[name].dtype != object]
     if all(map(_is_unit, keys)) and (
         layout == "long" or (len(numeric) == 1 and _is_generic(numeric[0]))
@@ -61,13 +61,13 @@ def find_keys(times: pd.DataFrame, values: pd.DataFrame, context: Context) -> li
     return keys
 
 
-def _separating_keys(times: pd.DataFrame, values: pd.DataFrame) -> list[str]:
+def _separating_keys(times: pd.DataFrame, values: pd.DataFrame, *, is_long: bool) -> list[str]:
     if is_ascending(times["time"]):
         return []
     stamps = times.filter(["time", "period", "minute"])
     groups = stamps.groupby(list(stamps), sort=False).ngroup().to_numpy()
     most_series = 2 * np.bincount(groups).max()
-    candidates = [name for name in values if _can_be_key(name, values[name], most_series)]
+    candidates = [name for name in values if _can_be_key(name, values[name], most_series, is_long)]
     keys: list[str] = []
     repeats = len(groups) - groups.max() - 1
     # A repeated hour or a stray row repeats a few stamps; a second series repeats most.
@@ -83,10 +83,12 @@ def _separating_keys(times: pd.DataFrame, values: pd.DataFrame) -> list[str]:
     return [name for name in values if name in keys]
 
 
-def _can_be_key(name: str, cells: pd.Series, most_series: int) -> bool:
+def _can_be_key(name: str, cells: pd.Series, most_series: int, is_long: bool) -> bool:
     if cells.dtype == object:
         return cells.nunique() <= most_series or bool(vocabulary.SERIES.search(spaced(name)))
-    is_label = vocabulary.SERIES.search(spaced(name)) or vocabulary.IDENTIFIER.search(name)
+    is_label = (
+        is_long or vocabulary.SERIES.search(spaced(name)) or vocabulary.IDENTIFIER.search(name)
+    )
     return bool(is_label and (cells % 1 == 0).all() and cells.nunique() <= most_series)
 
 

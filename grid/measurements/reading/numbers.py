@@ -14,6 +14,7 @@ from grid.measurements.reading.options import Context, counted, quoted
 
 MISSING_MARKERS = (
     *("", "-", "--", "---", "–", "—", "?", ".", "NA", "N/A", "n/a", "n.a.", "n.v.", "n/e"),
+    *("ND", "n.d.", "n/d", "N/E", "No Data"),
     *("NaN", "nan", "NAN", "null", "NULL", "None", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!"),
 )
 # What loggers and instruments write where they have no value.

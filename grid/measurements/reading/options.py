@@ -107,7 +107,8 @@ class Context:
     def no_time_column(self) -> NoTimeColumn:
         return NoTimeColumn(
             f"{self.filename} has no time column. Add one with a date and time in every row, such "
-            "as 2024-01-31 13:15. For a waveform, its sample rate will do.",
+            "as 2024-01-31 13:15, or name it with --time-column. For a waveform, "
+            "its sample rate will do.",
             "sample_rate",
             ("HZ",),
         )

@@ -62,6 +62,6 @@ def _check_strays(
     if lost_rows > max(min(_MOST_STRAYS, len(times) / 5), _MOST_STRAY_SHARE * len(times)):
         raise context.problem(
             f"{found} Export the times in full, with seconds and AM or PM, or add a column that "
-            "names each row's series. For a waveform, give --sample-rate."
+            "names each row's series (--layout long). For a waveform, give --sample-rate."
         )
     context.note("Repeats", f"{found} The first measured is kept.")

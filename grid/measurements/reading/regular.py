@@ -16,7 +16,7 @@ from grid.measurements.reading.headers import Header, Row
 from grid.measurements.reading.options import Context, counted
 from grid.measurements.reading.stamps import iso_type
 
-_PIECE_BYTES = 1 << 21
+_PIECE_BYTES, _PIECE_BYTES_A_COLUMN = 1 << 21, 1 << 14
 _SAMPLE_CELLS = 10_000
 _NEWLINE = ord("\n")
 
@@ -75,7 +75,8 @@ def _read_in_pieces(
 ) -> list[pa.Array]:
     """Each piece goes straight to its place in the columns, which saves a copy of the table."""
     content = np.frombuffer(body, np.uint8)
-    pieces = list(pairwise(_line_starts(content)))
+    piece_bytes = max(_PIECE_BYTES, _PIECE_BYTES_A_COLUMN * len(types))
+    pieces = list(pairwise(_line_starts(content, piece_bytes)))
     counts = [np.count_nonzero(content[start : end - 1] == _NEWLINE) + 1 for start, end in pieces]
     first_rows = np.cumsum([0, *counts])
     fixed = {
@@ -84,7 +85,7 @@ def _read_in_pieces(
         if kind != pa.string()
     }
     reading = pyarrow.csv.ReadOptions(
-        column_names=list(types), use_threads=False, block_size=2 * _PIECE_BYTES
+        column_names=list(types), use_threads=False, block_size=2 * piece_bytes
     )
     parsing = pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False)
 
@@ -93,9 +94,10 @@ def _read_in_pieces(
         table = pyarrow.csv.read_csv(body[start:end], reading, parsing, conversion)
         if len(table) != counts[number]:
             raise pa.ArrowInvalid("Its rows are not its lines.")
-        for name, values in fixed.items():
-            values[first_rows[number] : first_rows[number + 1]] = table[name].to_numpy()
-        return table.drop_columns(list(fixed))
+        for name, cells in zip(types, table.columns, strict=True):
+            if name in fixed:
+                fixed[name][first_rows[number] : first_rows[number + 1]] = cells.to_numpy()
+        return table.select([place for place, name in enumerate(types) if name not in fixed])
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         texts = pa.concat_tables(pool.map(read_piece, range(len(pieces))))
@@ -107,9 +109,9 @@ def _read_in_pieces(
     ]
 
 
-def _line_starts(content: np.ndarray) -> list[int]:
+def _line_starts(content: np.ndarray, piece_bytes: int) -> list[int]:
     """Places about a piece apart at which a line starts, and the end."""
-    places = range(_PIECE_BYTES, len(content), _PIECE_BYTES)
+    places = range(piece_bytes, len(content), piece_bytes)
     newline = re.compile(b"\n")
     found = (newline.search(content.data, place) for place in places)
     return sorted({0, *(match.end() for match in found if match), len(content)})

@@ -1,6 +1,8 @@
 """A file's cells, whichever format they came from."""
 
+import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from grid.measurements.reading.headers import Header
+from grid.measurements.reading.stamps import is_stamp
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,17 @@ class Sheet:
         mask = pa.array(is_kept)
         columns = {name: cells.filter(mask) for name, cells in self.columns.items()}
         return replace(self, columns=columns, rows=self.rows[is_kept])
+
+    def side_by_side(self) -> list[Self]:
+        """A historian may give each signal a time column of its own, all under one header."""
+        names = list(self.columns)
+        twins = (p for p, name in enumerate(names) if re.sub(r" \(\d+\)$", "", name) == names[0])
+        starts = [place for place in twins if any(map(is_stamp, self.sample(names[place], 3)))]
+        edges = [*starts, len(names)]
+        if len(starts) < 2 or starts[0] or min(np.diff(edges)) < 2:
+            return [self]
+        tables = ({name: self.columns[name] for name in names[a:b]} for a, b in pairwise(edges))
+        return [replace(self, columns=columns) for columns in tables]
 
     def sample(self, name: str, count: int = 40) -> list[str]:
         """Filled cells from all along a column, as text."""

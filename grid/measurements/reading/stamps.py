@@ -37,9 +37,11 @@ _CLOCK = re.compile(
     r"(?:\s*(?P<half>[AP])\.?\s?M\b\.?(?:[.,](?P<late_fraction>\d+))?)?"
     r"(?:\s?(?P<late_pass>[AB*])(?![A-Z]))?(?:\s*(?:UHR|H)\b)?"
     r"\s*(?P<zone>\(?(?:[A-Z]{3,5}|Z)?(?:[+-]\d\d?(?::?\d\d)?)?\)?)"
-    r"(?P<range>\s*(?:-\s|[–/~]|TO\s|BIS\s|-(?=\d\d[./]|\d{4}-)).*\d.*)?",
+    r"(?P<range>\s*(?:-\s|[–/~]|TO\s|BIS\s|-(?=\d\d[./]|\d{4}-))[\w\s:./()+-]*\d[\w\s()/*]*)?",
     re.IGNORECASE,
 )
+# A bare number is a time of day only in a column that is known to hold them.
+_CLOCK_START = re.compile(r"\d\d?([AB]?[:h]\d\d|\.\d\d\.\d\d$| ?[AP]M|\s?-\s?\d\d$)")
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -78,8 +80,7 @@ def time_of_day(text: str) -> TimeOfDay | None:
 
 
 def is_clock(text: str) -> bool:
-    is_written_as_one = re.match(r"\d\d?[AB]?[:h]\d\d|\d\d?\.\d\d\.\d\d$|\d\d? ?[AP]M", text)
-    return bool(is_written_as_one and time_of_day(text))
+    return bool(_CLOCK_START.match(text) and time_of_day(text))
 
 
 def is_stamp(text: str) -> bool:

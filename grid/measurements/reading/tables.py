@@ -142,7 +142,7 @@ def _any(cells: pa.Array) -> bool:
 
 
 def _counts(values: np.ndarray) -> bool:
-    return len(values) > 1 and bool((np.abs(np.diff(values)) == 1).all())
+    return len(values) > 1 and values[0] % 1 == 0 and bool((np.abs(np.diff(values)) == 1).all())
 
 
 def _texts(cells: pa.Array) -> pd.Series:

@@ -30,7 +30,8 @@ UNIT = _words(r"units?|uom|unit of measure|eng units|einheit|unidad|unité|eenhe
 VALUE = _words(r"values?|val|reading|(mess)?wert|valor|valeur|valore|waarde|wartość")
 SERIES = _words(
     r"\b(tag\w*|\w*name|\w*site|\w*area|point|signal|channel|series|variable|parameter|meter|feeder|node|bus"
-    r"|zone|region|station|substation|line|id|zähler|messstelle)\b"
+    r"|zone|region|station|substation|line|id|asset|device|sensor|customer|transformer|trafo"
+    r"|zähler|messstelle)\b"
 )
 IDENTIFIER = _words(r"((?<!gr)id|code|number|\bno|\bnr|ean|mpan|nmi)\W*$")
 FLAG = _words(r"flag|status|state|quality|qualität|estado")

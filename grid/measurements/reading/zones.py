@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from grid.measurements.reading.options import Context, Question, ReadOptions, counted, quoted
-from grid.measurements.reading.stamps import is_ascending
+from grid.measurements.reading.options import Context, Question, counted, quoted
 
 _OFFSETS_H = {
     name: hours
@@ -115,18 +114,18 @@ def _on_local_clock(
 ) -> pd.Series | None:
     """None if the file measures through the skipped hour, and so keeps one offset all year."""
     instants, is_skipped, repeated = _localized(times, zone)
-    if clashes := _clashes(times, instants).sum():
+    near = times[_is_near_a_change(times["time"], zone)]
+    if clashes := _clashes(near, instants).sum():
         # An interval's end may be written on the clock that ran during the interval.
-        earlier = times.assign(time=times["time"] - step)
-        starts, also_skipped, _ = _localized(earlier, zone)
-        if _clashes(times, starts).sum() < clashes:
+        starts, also_skipped, _ = _localized(times.assign(time=times["time"] - step), zone)
+        if _clashes(near, starts).sum() < clashes:
             instants, is_skipped = starts + step, also_skipped
             times.attrs["stamps"] = "end"
     # The skipped hour may be padded with zeros, which stand out unless their neighbours are zero.
     is_beside = ~is_skipped & (np.roll(is_skipped, 1) | np.roll(is_skipped, -1))
     is_padding = times["is_zero"] & ~times["is_zero"][is_beside].any()
     instants = instants.mask(is_skipped & (is_padding | ~times["has_values"]))
-    if _clashes(times, instants)[is_skipped].any():
+    if _clashes(near, instants)[is_skipped[near.index]].any():
         if repeated or context.options.clock:
             row = times["row"][is_skipped & times["has_values"]].iloc[0]
             raise context.problem(
@@ -136,7 +135,7 @@ def _on_local_clock(
         return None
     both = f" Both passes of the repeated hour are kept ({counted(repeated, 'row')} in the second)."
     context.note("Zone", f"The stamps are in {zone} time.{both if repeated else ''}")
-    if not repeated and (instants.diff() - times["time"].diff() == _HOUR).any():
+    if not repeated and (instants.iloc[near.index].diff() - near["time"].diff() == _HOUR).any():
         context.note(
             "Zone",
             "The hour that the clocks repeat comes only once, which leaves a gap. If the stamps "
@@ -147,11 +146,17 @@ def _on_local_clock(
     return instants
 
 
+def _is_near_a_change(wall: pd.Series, zone: str) -> np.ndarray:
+    days = wall.to_numpy().astype("datetime64[D]")
+    noons = pd.date_range(days.min() - 2, days.max() + 2, tz="UTC") + 12 * _HOUR
+    clock_steps = np.diff(noons.tz_convert(zone).tz_localize(None))
+    is_change = clock_steps != np.timedelta64(1, "D")
+    return (np.convolve(is_change, [1, 1, 1], "same") > 0)[(days - days.min()).astype(int) + 1]
+
+
 def _clashes(times: pd.DataFrame, instants: pd.Series) -> pd.Series:
-    if is_ascending(instants):
-        return pd.Series(False, times.index)
-    pairs = pd.DataFrame({"series": times["series"], "time": instants})
-    return pairs.duplicated(keep=False) & instants.notna()
+    pairs = times[["series"]].assign(time=instants.iloc[times.index])
+    return pairs.duplicated(keep=False) & pairs["time"].notna()
 
 
 def _localized(times: pd.DataFrame, zone: str) -> tuple[pd.Series, np.ndarray, int]:
@@ -196,11 +201,9 @@ def check_no_repeated_hour(
             raise ask_for_zone(hour, context)
 
 
-def in_zone(table: pd.DataFrame, zone: str, name: str) -> pd.DataFrame:
-    """A stored table whose times had no zone, placed in one. Any other table is unchanged."""
-    if not isinstance(table.index, pd.DatetimeIndex) or table.index.tz is not None:
-        return table
+def in_zone(table: pd.DataFrame, zone: str, context: Context) -> pd.DataFrame:
+    """A stored table whose times have no zone, placed in one."""
     times = pd.DataFrame({"time": table.index, "series": 0, "row": np.arange(len(table)) + 1})
     times["has_values"], times["is_zero"] = table.notna().any(axis=1).to_numpy(), False
-    instants = to_instants(times, zone, _HOUR, Context(f'"{name}"', ReadOptions()))
+    instants = to_instants(times, zone, _HOUR, context)
     return table.set_axis(pd.DatetimeIndex(instants))[instants.notna().to_numpy()].sort_index()

@@ -103,6 +103,13 @@ def test_a_zone_can_be_given_later(gridlens, write, store):
     assert dataset.site.country == "KR"
 
 
+def test_a_clock_that_ran_through_spring_stays_on_standard_time(gridlens, write, store):
+    gridlens("import", "site", write(LOAD.shift(76, "D")))
+    set_timezone(store, store.named("site"), "Europe/London")
+    result = gridlens("import", "site", write(LOAD.shift(80, "D")), "--json").json
+    assert (result["rows"], result["end"]) == (192, "2024-04-05T23:00:00+00:00")
+
+
 def test_a_corrected_meaning_is_remembered_for_its_header(gridlens, write, store):
     path = write(LOAD.rename(columns={"P_kW": "AI_07"}))
     gridlens("import", "site", path)
@@ -129,6 +136,7 @@ def test_imports_at_the_same_moment_lose_nothing(write, store):
         ("time,P_kW\n2024-02-01,on\n", [], "No column holds numbers"),
         ("time,P_kW,Q\n2024-02-01,on,1\n", [], "numbers in one file and text in another"),
         (LOAD.to_csv(), ["--decimal", "dot"], "--decimal cannot be"),
+        (LOAD.to_csv(), ["--timezone", "Mars/Olympus"], "not a time zone"),
         (LOAD.to_csv(), ["--country", "Germany"], "not a country code"),
         (LOAD.to_csv(), ["absent.csv"], "absent.csv is not a file"),
     ],

@@ -134,6 +134,34 @@ def test_the_encoding_can_be_named(read):
     assert "Napięcie" in read(content, encoding="cp1250").table
 
 
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (f"time,P,Q\n2023-01-01 00:00,0,0\n{PLAIN}", {"header_row": 3}),
+        (SPELLINGS["bars"], {"separator": "bar"}),
+        (
+            "saved,time,P,Q\n"
+            + "".join(f"2024-02-0{n} 08:00,{row}\n" for n, row in enumerate(ROWS.splitlines(), 1)),
+            {"time_column": "time"},
+        ),
+        (
+            workbook(
+                Old=[["time", "P"], [A, 7]], New=[row.split(",") for row in PLAIN.splitlines()]
+            ),
+            {"sheet": "New"},
+        ),
+    ],
+    ids=["header row", "separator", "time column", "sheet"],
+)
+def test_an_option_corrects_a_decision(read, content, options):
+    assert_is_the_plain_table(read(content, **options).table)
+
+
+def test_a_workbooks_sheets_are_joined(read):
+    header, *rows = (row.split(",") for row in PLAIN.splitlines())
+    assert_is_the_plain_table(read(workbook(One=[header, *rows[:2]], Two=[header, rows[2]])).table)
+
+
 def test_a_units_row_gives_the_units(read):
     assert [column.unit for column in read(SPELLINGS["units row"]).columns] == ["kW", "kvar"]
 
@@ -149,6 +177,11 @@ def test_repeated_names_take_their_group(read):
 def test_markers_are_missing(read, marker):
     values = read(PLAIN.replace("-2.25", marker)).table["P"]
     np.testing.assert_array_equal(values, [1.5, np.nan, 1234.5])
+
+
+def test_another_separator_inside_a_cell(read):
+    table = read(f'"time","area","P"\n"{A} - {B}","BZN|FR; north","1.5"\n').table
+    assert table.to_dict("list") == {"area": ["BZN|FR; north"], "P": [1.5]}
 
 
 def test_a_word_among_a_flags_codes_is_kept(read):

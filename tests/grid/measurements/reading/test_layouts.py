@@ -60,6 +60,13 @@ def test_a_historians_tags_keep_their_own_times(read):
     assert table["P Quality"].dropna().tolist() == ["Good", "Bad"]
 
 
+def test_each_signal_can_have_its_own_time_column(read):
+    rows = ["2024-01-31 00:00,5,2024-01-31 00:07,230", "2024-01-31 00:15,6,,"]
+    table = read("Time,P,Time,V\n" + "\n".join(rows)).table
+    assert list(table["P"].dropna().index.minute) == [0, 15]
+    assert list(table["V"].dropna().index.minute) == [7]
+
+
 def test_one_day_to_a_row_through_a_clock_change(read):
     rows = [
         [site, day, values.sum(), *values]

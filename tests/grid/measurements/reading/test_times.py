@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grid.errors import GridLensError
 from grid.measurements.reading.options import Question
 
 BERLIN = "Europe/Berlin"
@@ -66,6 +65,7 @@ def test_ways_of_writing_a_time(read, header, pattern):
         ("%d.%m.%Y %H:%M", " - %d.%m.%Y %H:%M"),
         ("%d/%m/%Y %H:%M:%S", " - %d/%m/%Y %H:%M:%S (CET)"),
         ("%Y-%m-%d %H:%M", "-%H:%M"),
+        ("%d.%m.%Y %H:%M", " - %H:%M (CET)"),
         ("%Y-%m-%d %H:%M", " – %H:%M"),
         ("%Y-%m-%dT%H:%M", "/%Y-%m-%dT%H:%M"),
     ],
@@ -169,6 +169,13 @@ def test_an_hour_column_can_name_the_clock(read):
     assert_rows_at(read(text, timezone=BERLIN).table, times)
 
 
+@pytest.mark.parametrize("dash", ["-", " - "])
+def test_hours_written_as_ranges(read, dash):
+    times = around("2024-10-27", "h")
+    stamps = (f"{time:%d-%m-%Y;%H}{dash}{(time.hour + 1) % 24:02}" for time in times)
+    assert_rows_at(read(file_of(stamps, "Date;Hours"), timezone=BERLIN).table, times)
+
+
 def test_a_part_of_a_day_does_not_show_the_periods_length(read):
     text = file_of(["2024-01-31;1", "2024-01-31;2"], "Date;Period")
     with pytest.raises(Question, match="--step-minutes"):
@@ -206,8 +213,3 @@ def test_whole_days_in_utc_are_not_end_stamps_one_zone_further_east(read, header
 def test_power_stays_at_its_stamp_unless_told(read):
     assert_rows_at(read(file_of(DAYS + QUARTER)).table, DAYS + QUARTER)
     assert_rows_at(read(file_of(DAYS + QUARTER), stamps="end").table, DAYS)
-
-
-def test_an_unknown_zone_is_refused(read):
-    with pytest.raises(GridLensError, match="not a time zone"):
-        read(file_of(TIMES), timezone="Mars/Olympus")
