@@ -161,11 +161,11 @@ def _date_order(
         return possible[0]
     if context.known.date_order in possible:
         return str(context.known.date_order)
-    # Rows that run through midnight, or through a whole run of days, go on to the next day.
+    # Rows that run through midnight go on to the next day. Daily rows could be monthly ones.
     steps = {order: _day_to_day_steps(readings[order]) for order in possible}
     best, runner_up, *_ = sorted(possible, key=steps.__getitem__, reverse=True)
     is_clear = steps[best] > steps[runner_up] and 2 * steps[best] >= valid[best] - 1
-    if is_clear and (is_subdaily or valid[best] > 12):
+    if is_clear and (is_subdaily or not {"dmy", "mdy"} <= set(possible)):
         return best
     # A two-digit year comes first only where the dates prove it.
     possible = [order for order in possible if order != "ymd"]
