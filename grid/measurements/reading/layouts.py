@@ -50,7 +50,7 @@ def find_keys(times: pd.DataFrame, values: pd.DataFrame, context: Context) -> li
     if layout == "wide":
         return []
     keys = _separating_keys(times, values, is_long=layout == "long")
-    numeric = [name for name in values if values[name].dtype != object]
+    numeric = [name for name, kind in values.dtypes.items() if kind != "object"]
     if all(map(_is_unit, keys)) and (
         layout == "long" or (len(numeric) == 1 and _is_generic(numeric[0]))
     ):
