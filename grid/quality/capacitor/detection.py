@@ -4,7 +4,8 @@ A bank leaves steps of one size that go up and down in turn, and that the active
 explain. Stages are found one after another, each in what the earlier ones leave.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from grid.quality.capacitor.decoding import (
 from grid.quality.capacitor.log import BankLog
 
 _MIN_ROWS = 30
-_MAX_STAGES = 8
+_MAX_STAGES, _REFINEMENTS = 8, 4
 # A smaller step, against the peak apparent power, is some appliance's own filter.
 _MIN_SIZE_SHARE = 0.05
 _MIN_SIZE_KVAR = 1.0
@@ -32,15 +33,29 @@ _MIN_SIZE_KVAR = 1.0
 class _Stage:
     size: float
     is_on: np.ndarray
-    # The jump that each switching lies in, and +1 for on or -1 for off.
-    rows: np.ndarray
-    signs: np.ndarray
+    # The jumps in supplied Q that the load does not explain, and their noise, as fitted for it.
+    jumps: np.ndarray
+    noise: Noise
 
-    @classmethod
-    def of(cls, size: float, is_on: np.ndarray) -> "_Stage":
-        changes = np.diff(is_on)
-        rows = np.flatnonzero(changes)
-        return cls(size, is_on, rows, changes[rows])
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The jump that each switching lies in."""
+        return np.flatnonzero(np.diff(self.is_on))
+
+    @property
+    def signs(self) -> np.ndarray:
+        return 2 * self.is_on[self.rows + 1] - 1
+
+    @property
+    def split_share(self) -> float:
+        return float(np.mean(np.abs(self.jumps[self.rows]) < 0.8 * self.size))
+
+    def whole_jumps(self) -> np.ndarray:
+        """Each switching's jump towards "on", with the part that fell on a neighbouring row."""
+        padded = np.pad(self.jumps, 1)
+        before, own, after = (self.signs * padded[self.rows + side] for side in range(3))
+        split = own + np.maximum(before, after)
+        return np.where(np.abs(split - self.size) < np.abs(own - self.size) / 2, split, own)
 
     def around(self) -> np.ndarray:
         return np.clip(np.add.outer(self.rows, [-1, 0, 1]), 0, len(self.is_on) - 2).ravel()
@@ -55,7 +70,10 @@ def detect_steps(log: BankLog) -> np.ndarray | None:
     valid = np.isfinite(p) & np.isfinite(q)
     if valid.sum() < _MIN_ROWS or np.ptp(q[valid]) == 0:
         return None
-    smallest = _MIN_SIZE_SHARE * float(np.quantile(np.hypot(p, q)[valid], 0.999))
+    apparent = np.hypot(p, q)[valid]
+    # The peak of a few rows together, which a meter's stray reading does not set.
+    peak = np.median(apparent[: len(apparent) // 9 * 9].reshape(-1, 9), axis=1).max()
+    smallest = _MIN_SIZE_SHARE * float(peak)
     smallest = max(smallest, _MIN_SIZE_KVAR / (log.factor("q", "kvar") or np.inf))
     voltage, day = log.values("v")[valid], day_fraction(log.times[valid])
     search = _Search(p[valid], q[valid], voltage, day, smallest)
@@ -88,7 +106,8 @@ class _Search:
         self._regime, self._curves = load_regimes(p), load_curves(p)
         self._smallest = smallest
         self._floor = max(self._smallest, 1e-3 * float(np.ptp(q))) / 30
-        slopes = robust_fit(np.diff(self._curves, axis=0), np.diff(-q), self._regime)
+        self._curve_jumps = np.diff(self._curves, axis=0)
+        slopes = robust_fit(self._curve_jumps, np.diff(-q), self._regime)
         self._jumps = np.diff(-q - self._curves @ slopes)
         self._noise = Noise.fit(self._jumps, self._regime, self._floor)
         powers = np.column_stack([self._p_jumps, np.diff(q)])
@@ -106,25 +125,22 @@ class _Search:
         """Of the sizes that jumps gather around, the one that most clearly is a bank."""
         best, clearest = None, 0.0
         for size in self._likely_sizes():
-            stage = _Stage.of(size, likeliest_states(self._jump_scores(self._noise, size), 4.0))
-            for _ in range(2):
-                if self._acts_like_a_bank(stage):
-                    stage = self._refine(stage)
+            stage = self._decode(size)
             clarity = self._clarity(stage) if self._acts_like_a_bank(stage) else 0.0
             if clarity > clearest:
                 best, clearest = stage, clarity
         return best
 
-    def _merged_jumps(self) -> np.ndarray:
+    def _merged_jumps(self, jumps: np.ndarray, noise: Noise) -> np.ndarray:
         """The jumps that are still unexplained, with those split over two rows put together."""
-        jumps = np.pad(self._jumps * self._is_free, 1)
+        jumps = np.pad(jumps * self._is_free, 1)
         own, sign = jumps[1:-1], np.sign(jumps[1:-1])
         beside = np.maximum(sign * jumps[:-2], sign * jumps[2:])
-        whole = own + sign * np.where(beside > 2.5 * self._noise.scale, beside, 0)
+        whole = own + sign * np.where(beside > 2.5 * noise.scale, beside, 0)
         return np.where(np.abs(own) >= beside, whole, 0)
 
     def _likely_sizes(self) -> list[float]:
-        sizes = np.abs(self._merged_jumps())
+        sizes = np.abs(self._merged_jumps(self._jumps, self._noise))
         rows = np.flatnonzero(sizes > np.maximum(3 * self._noise.scale, self._smallest))
         rows = rows[:: 1 + len(rows) // 3000]
         if not len(rows):
@@ -143,27 +159,48 @@ class _Search:
         found.append(np.argmax(gains * larger) if larger.any() else best)
         return [float(trials[one]) for one in dict.fromkeys(found) if gains[one] > 0.5]
 
-    def _jump_scores(self, noise: Noise, size: float) -> np.ndarray:
-        scores = jump_scores(self._jumps, noise, size)
-        allow_split_steps(scores, self._jumps, noise, size)
+    def _decode(self, size: float) -> _Stage:
+        noise = self._noise_beside(self._jumps, size)
+        is_on = likeliest_states(self._jump_scores(self._jumps, noise, size), 4.0)
+        stage = _Stage(size, is_on, self._jumps, noise)
+        for _ in range(_REFINEMENTS):
+            if not self._acts_like_a_bank(stage):
+                break
+            earlier, stage = stage, self._refine(stage)
+            if np.array_equal(earlier.is_on, stage.is_on):
+                break
+        return stage
+
+    def _noise_beside(self, jumps: np.ndarray, size: float) -> Noise:
+        """Jumps near the size count as switchings, or a busy bank would hide in its own noise."""
+        errors = np.abs(jumps)
+        errors = np.where(np.abs(errors / size - 1) < 0.25, errors - size, errors)
+        return Noise.fit(errors, self._regime, self._floor)
+
+    def _jump_scores(self, jumps: np.ndarray, noise: Noise, size: float) -> np.ndarray:
+        scores = jump_scores(jumps, noise, size)
+        allow_split_steps(scores, jumps, noise, size)
         scores[1:3, ~self._is_free] = -1e9
         return scores
 
     def _refine(self, stage: _Stage) -> _Stage:
         """Decode again with more evidence: the level of Q, the time of day and the voltage."""
-        size = float(np.median(self._stage_jumps(stage)))
+        size = float(np.median(stage.whole_jumps()))
         if size < self._smallest:
-            return _Stage.of(size, np.zeros_like(stage.is_on))
-        errors = self._jumps - size * np.diff(stage.is_on)
-        noise = Noise.fit(errors, self._regime, self._floor).widened(errors, self._slot)
-        scores = self._jump_scores(noise, size)
+            return replace(stage, is_on=np.zeros_like(stage.is_on))
+        # A bank that follows the load has bent the load's curve, so both are fitted again.
+        supplied, changes = np.diff(self._supplied), np.diff(stage.is_on)
+        slopes = robust_fit(self._curve_jumps, supplied - size * changes, self._regime)
+        jumps = supplied - self._curve_jumps @ slopes
+        noise = self._noise_beside(jumps, size)
+        scores = self._jump_scores(jumps, noise.widened(jumps - size * changes, self._slot), size)
         scores[[1, 3]] += self._level_evidence(size, stage.is_on)
         # The voltage follows Q in any case. Only a rise beyond that is further evidence.
         rise = float(np.median(stage.signs * self._v_errors[stage.rows]))
         if rise > 0:
             scores += jump_scores(self._v_errors, self._v_noise, rise)
-        cost = max(float(np.log(len(errors) / len(stage.rows))), 3.0)
-        return _Stage.of(size, likeliest_states(scores, cost))
+        cost = max(float(np.log(len(jumps) / len(stage.rows))), 1.0)
+        return _Stage(size, likeliest_states(scores, cost), jumps, noise)
 
     def _level_evidence(self, size: float, is_on: np.ndarray) -> np.ndarray:
         """Log odds of "on" from how Q compares with what is usual at that load and hour."""
@@ -179,13 +216,6 @@ class _Search:
         same_side = np.mean(errors[1:] * errors[:-1] > 0)
         return odds * (1 - same_side) ** 2 * 2
 
-    def _stage_jumps(self, stage: _Stage) -> np.ndarray:
-        """Each switching's jump towards "on", with the part that fell on a neighbouring row."""
-        padded = np.pad(self._jumps, 1)
-        before, own, after = (stage.signs * padded[stage.rows + side] for side in range(3))
-        split = own + np.maximum(before, after)
-        return np.where(np.abs(split - stage.size) < np.abs(own - stage.size) / 2, split, own)
-
     def _acts_like_a_bank(self, stage: _Stage) -> bool:
         """It is no spike, no machine that also draws active power, and it lowers no voltage."""
         if not len(stage.rows):
@@ -199,30 +229,31 @@ class _Search:
         return not (is_spike or is_machine or falls.mean() > 0.6)
 
     def _clarity(self, stage: _Stage) -> float:
-        """From 0 to 1, how alike its jumps are; 0 if the load could have made them."""
-        scale = self._noise.scale / stage.size
+        """How alike its jumps are, and a little how many; 0 if the load could have made them."""
+        scale = stage.noise.scale / stage.size
         is_quiet = scale < 0.2
-        errors = np.abs(self._stage_jumps(stage) / stage.size - 1)
+        errors = np.abs(stage.whole_jumps() / stage.size - 1)
         is_exact = (errors < np.maximum(0.06, 2.5 * scale[stage.rows]))[is_quiet[stage.rows]]
         exact = int(is_exact.sum())
         share = exact / max(len(is_exact), 1)
 
         is_quiet[stage.around()] = False
-        others = np.abs(self._merged_jumps()[is_quiet]) / stage.size
+        others = np.abs(self._merged_jumps(stage.jumps, stage.noise)[is_quiet]) / stage.size
         # Whole multiples of the size are the bank's other stages.
-        is_multiple = np.abs(others - np.round(others)) < np.maximum(0.05, 1.5 * scale[is_quiet])
+        is_multiple = np.abs(others - np.round(others)) < np.clip(1.5 * scale[is_quiet], 0.05, 0.08)
         rivals = np.sum((others > (0.7 if exact > 3 else 0.45)) & ~is_multiple)
 
         # Two rows' jumps add up to a given size by chance more easily than one does.
-        split = self._split_share(stage)
+        split = stage.split_share
+        # Where the load jumps at most switchings, only many sharp and unrivalled steps will do.
+        is_amid_load = np.median(np.abs(self._p_jumps[stage.rows])) > 0.3 * stage.size
+        if is_amid_load and not (split < 0.25 and exact >= 20 and rivals < exact / 2):
+            return 0.0
         if self.stages:
-            is_alike = abs(split - self._split_share(self.stages[0])) < 0.3
+            is_alike = abs(split - self.stages[0].split_share) < 0.3
             is_clear = is_alike and share >= 0.85 and rivals < exact / 4
         elif split < 0.25 and exact >= 10:
             is_clear = share >= 0.7 and rivals < 2 * exact and np.sum(others > 1.35) < exact / 3
         else:
             is_clear = share >= (0.85 if rivals else 0.75) and rivals < exact / 4
-        return exact / (len(is_exact) + 2) * (1 - split / 2) if is_clear else 0.0
-
-    def _split_share(self, stage: _Stage) -> float:
-        return float(np.mean(np.abs(self._jumps[stage.rows]) < 0.8 * stage.size))
+        return exact**1.03 / (len(is_exact) + 2) * (1 - split / 2) if is_clear else 0.0

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from grid.quality.capacitor.log import BankLog
-from grid.quality.capacitor.matching import Estimate
 from grid.quality.capacitor.uncertainty import median_interval
 
 DELTAS = ("p", "q", "v", "i", "thd_v", "thd_i")
@@ -15,8 +14,6 @@ DELTAS = ("p", "q", "v", "i", "thd_v", "thd_i")
 _SIDE_ROWS = 3
 _SMALLEST_TAP_PCT = 0.5
 _RATING_TOLERANCE_PCT, _DRIFT_TOLERANCE_PCT = 5.0, 3.0
-# A bank's losses and the voltage it adds cannot move P by more than this share of P and of Q.
-_LARGEST_P_SHARE = 0.04
 
 
 def switching_events(
@@ -39,7 +36,7 @@ def switching_events(
 
     voltage_pu = log.voltage_pu(nominal_voltage_v)
     if voltage_pu is None:
-        voltage_pu = log.values("v") / (_median(log.values("v")) or np.nan)
+        voltage_pu = log.values("v") / (known_median(log.values("v")) or np.nan)
     v_before, v_after = before.median(voltage_pu), after.median(voltage_pu)
     events["delta_v_pct"] = 100 * (v_after - v_before)
     events["is_tap_change"] = _tap_changes(events)
@@ -75,7 +72,7 @@ class _Side:
         return (ordered[each, (count - 1) // 2] + ordered[each, count // 2]) / 2
 
 
-def _median(values: np.ndarray | pd.Series) -> float:
+def known_median(values: np.ndarray | pd.Series) -> float:
     """NaN, without a warning, if no value is known."""
     return float(pd.Series(values).quantile(0.5))
 
@@ -103,51 +100,18 @@ def implied_short_circuit_mva(events: pd.DataFrame, log: BankLog) -> float | Non
         return None
     rises = -np.sign(usable["delta_q"]) * usable["delta_v_pct"]
     voltage = log.values("v")
-    noise_pct = 100 * _usual_change(voltage) / np.nanmedian(voltage)
+    noise_pct = 100 * usual_change(voltage) / np.nanmedian(voltage)
     if not median_interval(rises.to_numpy(), noise_pct)[1] > 0:
         return None
     # A step that noise has turned round implies a stiff supply, and must count as one.
-    softness = _median((1 / usable["short_circuit_mva"]).fillna(0))
+    softness = known_median((1 / usable["short_circuit_mva"]).fillna(0))
     return 1 / softness if softness > 0 else None
 
 
-def _usual_change(values: np.ndarray) -> float:
-    """The standard deviation of a change over the rows that a switching's sides span."""
-    changes = pd.Series(values).diff(_SIDE_ROWS).abs()
+def usual_change(values: np.ndarray, rows: int = _SIDE_ROWS) -> float:
+    """The standard deviation of a change over some rows, unmoved by the switchings among them."""
+    changes = pd.Series(values).diff(rows).abs()
     return float(changes.quantile(0.95) / 1.96)
-
-
-@dataclass(frozen=True)
-class PowerStep:
-    estimate: Estimate
-    # The bank switches because the load changes, so the steps in P are the load's.
-    follows_load: bool = False
-
-
-def active_power_step(events: pd.DataFrame, log: BankLog) -> PowerStep:
-    """The bank's effect on P. Equal load cannot give it, since equal load means equal P."""
-    events = events.dropna(subset=["delta_p"])
-    if events.empty:
-        return PowerStep(Estimate())
-    p, rows = log.values("p"), events["row"].to_numpy()
-    signs = np.sign(events["to_step"] - events["from_step"]).to_numpy()
-    steps = signs * (events["delta_p"].to_numpy() - _load_trend(p, rows))
-    value, low, high = median_interval(steps, _usual_change(p))
-    level = _median(np.abs(p[rows]))
-    q_to_p = (log.factor("q", "var") or 1) / (log.factor("p", "W") or log.factor("q", "var") or 1)
-    largest = _LARGEST_P_SHARE * (level + np.nan_to_num(_median(events["delta_q"].abs()) * q_to_p))
-    if low <= 0 <= high or abs(value) <= largest:
-        return PowerStep(Estimate(value, low, high, level))
-    quiet = steps[np.abs(steps) <= largest]
-    value = float(np.median(quiet)) if len(quiet) else float("nan")
-    return PowerStep(Estimate(value, -largest, largest, level), follows_load=True)
-
-
-def _load_trend(p: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """How P moves over as many rows just before and after each switching, where no bank acts."""
-    offsets = np.array([-2 - _SIDE_ROWS, -2, 1, 1 + _SIDE_ROWS])
-    around = p[np.clip(rows[:, None] + offsets, 0, len(p) - 1)]
-    return np.nan_to_num(around @ [-0.5, 0.5, -0.5, 0.5])
 
 
 def supplied_by_step(events: pd.DataFrame) -> dict[int, float]:
@@ -181,7 +145,7 @@ class Drift:
 
 def delivery_drift(events: pd.DataFrame, log: BankLog, rating: float | None) -> Drift | None:
     """The latest switchings against the rating, and against the earliest. In Q's own unit."""
-    noise = _usual_change(
+    noise = usual_change(
         log.values("q") - _q_per_p(log, np.zeros(len(log.times))) * log.values("p")
     )
     pairs = _by_pair(events)

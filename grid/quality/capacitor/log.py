@@ -71,10 +71,14 @@ class BankLog:
     def factor(self, key: str, unit: str) -> float | None:
         return conversion_factor(self.unit(key), unit)
 
-    def p_like_q(self) -> np.ndarray:
-        """Active power with the prefix of the reactive: kW beside kvar."""
+    @property
+    def p_to_q(self) -> float:
+        """The factor that gives active power the prefix of the reactive: kW beside kvar."""
         to_w, to_var = self.factor("p", "W"), self.factor("q", "var")
-        return self.values("p") * (to_w / to_var if to_w and to_var else 1)
+        return to_w / to_var if to_w and to_var else 1.0
+
+    def p_like_q(self) -> np.ndarray:
+        return self.values("p") * self.p_to_q
 
     def voltage_pu(self, nominal_voltage_v: float | None) -> np.ndarray | None:
         """None if the nominal voltage is unknown, or is not that of this log."""

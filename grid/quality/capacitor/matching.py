@@ -6,7 +6,6 @@ drift is not credited to the bank.
 """
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -41,6 +40,13 @@ def shared_load_range(load: np.ndarray, other: np.ndarray) -> tuple[float, float
     return (low, high) if rows >= MIN_SHARED_ROWS else None
 
 
+def shares_time_of_day(day: np.ndarray, is_on: np.ndarray) -> bool:
+    """False for a bank on a timer, or a log under a day: the hour then stands in for the state."""
+    slot = (day * 96 + 1e-6).astype(int)
+    on_share = np.bincount(slot, is_on) / np.maximum(np.bincount(slot), 1)
+    return bool(np.var(is_on - on_share[slot]) > 0.1 * np.var(is_on))
+
+
 class Matcher:
     """Estimates effects for any quantity of one log. `steps` is NaN where the state is unknown."""
 
@@ -68,19 +74,12 @@ class Matcher:
         shared = shared_load_range(load[steps > 0], load[steps == 0])
         if shared is None:
             return None
-        levels = [load[steps == step] for step in np.unique(steps)]
-        keep = np.zeros(len(rows), dtype=bool)
-        for found in (shared, *(shared_load_range(*pair) for pair in combinations(levels, 2))):
-            if found is not None:
-                keep |= (load >= found[0]) & (load <= found[1])
-        rows = rows[keep]
-        weights = _overlap_weights(self._load[rows], self._steps[rows] > 0, shared)
+        # Rows outside the shared loads carry no weight, but help to follow the noise.
+        weights = _overlap_weights(load, steps > 0, shared)
         if not weights.any():
             return None
-        level = np.unique(self._steps[rows], return_inverse=True)[1]
-        return _Design(
-            rows, self._load[rows], self._day[rows], self._elapsed_rows[rows], level, weights
-        )
+        level = np.unique(steps, return_inverse=True)[1]
+        return _Design(rows, load, self._day[rows], self._elapsed_rows[rows], level, weights)
 
 
 def _beside_switching(steps: np.ndarray) -> np.ndarray:
@@ -123,7 +122,7 @@ class _Design:
         self._sizes = np.bincount(self._piece)
         self._gaps = np.diff(self._means(elapsed_rows), prepend=-np.inf) / rows_a_piece
 
-        controls = _controls(load, day, len(self._sizes))
+        controls = _controls(load, day, level, len(self._sizes))
         controls += [_drift(elapsed_rows, level), *_recent_load(load, level)]
         bank = _bank_terms(load, level, len(self._sizes))
         self._matrix = np.hstack([term.sums(self._piece) for term in (*controls, *bank)])
@@ -140,8 +139,7 @@ class _Design:
         off_level = float(self._off_weights @ values)
         means = self._means(values - off_level)
         memory = self._memory(means - self._matrix @ self._fit(means, 0.0))
-        coefficients = self._fit(means, memory)
-        value = float(self._contrast @ coefficients)
+        value = float(self._contrast @ self._fit(means, memory))
 
         weights = self._whiten(self._matrix @ (self._inverse(memory) @ self._contrast), memory)
         # The curves of time soak up slow noise, which would make the interval too narrow.
@@ -193,13 +191,11 @@ def _pieces(position: np.ndarray, level: np.ndarray, rows_a_piece: int) -> np.nd
     return np.argsort(np.argsort(centres))[piece]
 
 
-def _controls(load: np.ndarray, day: np.ndarray, pieces: int) -> list[Basis]:
+def _controls(load: np.ndarray, day: np.ndarray, level: np.ndarray, pieces: int) -> list[Basis]:
     """Curves as fine as the number of rows can bear."""
     fine = int(np.clip(np.sqrt(pieces) / 3, 2, 24))
     terms = [Basis.over(load, load_knots(load, min(fine, 16)))]
-    hours = np.count_nonzero(np.bincount((day * 24).astype(int)))
-    # In a log shorter than a day, the time of day would only stand in for the bank's state.
-    if hours > 1 and np.any(np.diff(day) < 0):
+    if shares_time_of_day(day, level > 0):
         terms.append(Basis.daily(day, fine))
         coarse = Basis.over(load, load_knots(load, max(fine // 5, 2)))
         terms.append(coarse.times(Basis.daily(day, max(fine // 2, 2))))

@@ -10,11 +10,13 @@ import pandas as pd
 from grid.measurements.dataset import Dataset, Site
 from grid.measurements.store import DatasetStore
 from grid.quality.capacitor import events as switching
+from grid.quality.capacitor.active_power import PowerStep, active_power_step
+from grid.quality.capacitor.basis import day_fraction
 from grid.quality.capacitor.billing import Billing, Design
 from grid.quality.capacitor.circuit import Circuit
 from grid.quality.capacitor.effects import Effect, compare
 from grid.quality.capacitor.log import BankLog
-from grid.quality.capacitor.matching import shared_load_range
+from grid.quality.capacitor.matching import shared_load_range, shares_time_of_day
 from grid.quality.capacitor.money import Savings, yearly_savings
 from grid.quality.capacitor.safety import Assessment, Busbar, assess_installed, assess_planned
 from grid.quality.capacitor.settings import BankSettings
@@ -54,8 +56,8 @@ class BankStudy:
         return switching.switching_events(self.log, self.states.steps, self.site.nominal_voltage_v)
 
     @cached_property
-    def power_step(self) -> switching.PowerStep:
-        return switching.active_power_step(self.events, self.log)
+    def power_step(self) -> PowerStep:
+        return active_power_step(self.events, self.log, self.states.above_lowest)
 
     @cached_property
     def effects(self) -> dict[str, Effect]:
@@ -64,12 +66,18 @@ class BankStudy:
             return {}
         return compare(self.log, self.states.above_lowest, self.power_step.estimate)
 
-    @property
+    @cached_property
     def is_fair(self) -> bool:
         """Whether on and off share a range of load."""
         p, steps = self.log.values("p"), self.states.above_lowest
         known = np.isfinite(p)
         return shared_load_range(p[known & (steps > 0)], p[known & (steps == 0)]) is not None
+
+    @property
+    def shares_time_of_day(self) -> bool:
+        steps = self.states.above_lowest
+        known = np.isfinite(steps)
+        return shares_time_of_day(day_fraction(self.log.times[known]), steps[known] > 0)
 
     @cached_property
     def supplied_by_step(self) -> dict[int, float]:
@@ -92,8 +100,12 @@ class BankStudy:
 
     @cached_property
     def steps_mvar(self) -> list[float]:
-        """The installed bank at each of its steps: as measured, or else as rated."""
+        """The installed bank at each step and nominal voltage: as measured, or else as rated."""
         to_mvar = self.log.factor("q", "Mvar") or 0
+        voltage_pu = self.log.voltage_pu(self.site.nominal_voltage_v)
+        # The steps of a bank with several come from the switchings, already at nominal voltage.
+        if voltage_pu is not None and len(self.supplied_by_step) == 2:
+            to_mvar /= np.nan_to_num(switching.known_median(voltage_pu[self._is_on]), nan=1) ** 2
         measured = sorted(q * to_mvar for q in self.supplied_by_step.values() if q * to_mvar > 0)
         return measured or ([self.settings.rating_kvar / 1000] if self.settings.rating_kvar else [])
 

@@ -106,10 +106,21 @@ def read_record(store: DatasetStore, dataset: Dataset) -> Record:
             f'"{dataset.name}" is too long to search for a switching. Upload the seconds around it.'
         )
     voltages, currents = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    table = store.read(dataset, [column.name for column in (*voltages, *currents)]).fillna(0)
+    kinds = {(column.quantity, column.phase) for column in (*voltages, *currents)}
+    channels = [c for c in dataset.numeric_columns if (c.quantity, c.phase) in kinds]
+    table = store.read(dataset, [column.name for column in channels])
 
     def samples(columns: list[Column], unit: str) -> np.ndarray:
-        return np.array([table[c.name] * (conversion_factor(c.unit, unit) or 1) for c in columns])
+        """Records that were joined may each have their own name for a channel."""
+        rows = np.zeros((len(columns), len(table)))
+        for row, column in zip(rows, columns, strict=True):
+            for alike in reversed(channels):
+                if (alike.quantity, alike.phase) == (column.quantity, column.phase):
+                    values = table[alike.name].to_numpy() * (
+                        conversion_factor(alike.unit, unit) or 1
+                    )
+                    np.copyto(row, values, where=np.isfinite(values))
+        return rows
 
     return Record(table.index, voltages, currents, samples(voltages, "V"), samples(currents, "A"))
 
@@ -209,14 +220,17 @@ def _side(record: Record, rows: slice, step_s: float) -> Side:
 def _inrush(
     record: Record, row: int, settled: int, period: float, step_s: float
 ) -> tuple[float, float]:
-    """The highest current, and the frequency at which it rings around its steady state."""
-    rows = np.arange(row, min(row + round(2 * period), settled))
-    shift = period * np.floor((settled - row) / period)
-    ringing = record.currents[:, rows] - _repeated(record.currents, rows, shift)
-    size = 32 * len(rows)
-    power = (np.abs(np.fft.rfft(ringing, size)) ** 2).sum(axis=0)
-    frequencies_hz = np.fft.rfftfreq(size, step_s)
-    power[frequencies_hz < 1.5 / (period * step_s)] = 0
-    return float(np.abs(record.currents[:, row:settled]).max()), float(
-        frequencies_hz[power.argmax()]
-    )
+    """The highest current, and the frequency at which it rings around its steady state.
+
+    The ringing is taken from the peak on: with closing resistors, the peak comes at their bypass.
+    """
+    sizes = np.abs(record.currents[:, row:settled])
+    phase, offset = np.unravel_index(sizes.argmax(), sizes.shape)
+    rows = row + int(offset) + np.arange(round(period))
+    rows = rows[rows < record.currents.shape[1]]
+    shift = period * np.ceil((settled - rows[0]) / period)
+    ringing = (record.currents[:, rows] - _repeated(record.currents, rows, shift))[phase]
+    spectrum = np.abs(np.fft.rfft(ringing, 64 * len(rows)))
+    frequencies_hz = np.fft.rfftfreq(64 * len(rows), step_s)
+    spectrum[frequencies_hz < 1.5 / (period * step_s)] = 0
+    return float(sizes.max()), float(frequencies_hz[spectrum.argmax()])

@@ -53,6 +53,8 @@ def _no_switching(study: BankStudy) -> str:
         return f'No switching in this log: "{states.column}" says the bank is {state} throughout.'
     if states.source == "marked":
         return "No switching is marked yet. Drag over a range on the chart, and mark it on or off."
+    if "q" not in study.log.signals:
+        return "No switching can be found: this log has no state column and no reactive power."
     return "No switching was found in this log, so there is no on and off to compare."
 
 
@@ -169,6 +171,8 @@ def notes(study: BankStudy) -> list[str]:
             "With so few switchings, anything else that changed at the same time is credited to "
             "the bank."
         )
+    if not study.shares_time_of_day:
+        found.append("On and off fall at different times of day, so only the load is held equal.")
     if study.power_step.follows_load:
         found.append(
             "The bank switches when the load changes, so its own effect on active power is hidden. "

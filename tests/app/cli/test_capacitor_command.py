@@ -76,6 +76,17 @@ def test_a_tiny_or_flat_log_gets_an_answer(gridlens, imported, log, rows, scale)
     assert gridlens("capacitor", "tiny", "--find", "--json").json["events"] == []
 
 
+def test_no_bank_is_invented_at_a_village_transformer(gridlens, real_data):
+    gridlens("import", "village", real_data / "quality/a-eberle/OchotnicaTrafo.csv.gz")
+    assert gridlens("capacitor", "village", "--json").json["events"] == []
+
+
+def test_two_records_in_one_dataset(gridlens, real_data):
+    gridlens("import", "filter", *(real_data / "waveforms/filter-bank").iterdir())
+    events = gridlens("capacitor", "filter", "--json").json["events"]
+    assert [event["action"] for event in events] == ["off", "on"]
+
+
 def test_the_steel_plant_leads_already_and_needs_steps(gridlens, real_data):
     gridlens("import", "steel", *(real_data / "load/steel").iterdir())
     result = gridlens("capacitor", "steel", "--json").json

@@ -1,5 +1,7 @@
 """The resonance of a circuit by OpenDSS's frequency scan."""
 
+from tempfile import TemporaryDirectory
+
 import numpy as np
 
 from grid.quality.capacitor.circuit import REACTOR_X_OVER_R, RESISTIVE_SHARE, SUPPLY_X_OVER_R
@@ -11,6 +13,14 @@ def scanned_impedance_ohm(circuit, orders):
     """One ampere of positive sequence is injected into the 6 kV busbar at each order."""
     import opendssdirect as dss
 
+    # OpenDSS saves voltages to a file when it enters harmonics mode.
+    with TemporaryDirectory() as folder:
+        dss.Basic.AllowChangeDir(False)
+        dss.Basic.DataPath(folder)
+        return _scan(dss, circuit, orders)
+
+
+def _scan(dss, circuit, orders):
     capacitor_mvar = circuit.bank_mvar * (1 - circuit.detuning)
     reactor_ohm = circuit.detuning * _KV**2 / capacitor_mvar
     supply = f"MVAsc3={circuit.short_circuit_mva} MVAsc1={circuit.short_circuit_mva}"

@@ -59,7 +59,8 @@ def test_no_shared_load_means_no_fair_comparison(operation):
 def test_a_real_step_in_active_power_is_shown(log):
     log["P_MW"] = 4 + 0.01 * np.random.default_rng(0).normal(size=len(log)) + 0.05 * log["bank"]
     effect = study_of(log).effects["p"]
-    assert 0.03 < effect.low < 0.05 < effect.high < 0.07
+    assert effect.is_shown
+    assert effect.matched == pytest.approx(0.05, abs=0.01)
 
 
 def test_a_load_that_starts_with_the_bank_is_not_credited_to_it(log):
@@ -67,6 +68,26 @@ def test_a_load_that_starts_with_the_bank_is_not_credited_to_it(log):
     study = study_of(log)
     assert not study.effects["p"].is_shown
     assert any("switches when the load changes" in note for note in wording.notes(study))
+
+
+def test_the_interval_of_active_power_holds_zero_when_the_load_works_the_bank(trace):
+    shown = 0
+    for seed in range(10):
+        log = with_bank(trace, seed, rows=2000, kvar=0)[["P_kW", "Q_kvar"]]
+        rank = log["P_kW"].rank(pct=True).rolling(4, min_periods=1).mean()
+        bank = 1.0 * (rank + 0.2 * mill.wander(np.random.default_rng(seed), 2000, 40) > 0.5)
+        study = study_of(log.assign(Q_kvar=log["Q_kvar"] - bank_size_kvar(trace) * bank, bank=bank))
+        shown += study.effects["p"].is_shown
+    assert shown <= 1
+
+
+@pytest.mark.parametrize("step", ["1min", "1h"])
+def test_a_bank_on_a_timer(operation, step):
+    hour = operation.times.hour
+    log = mill.meter(operation, 1.0 * ((hour >= 6) & (hour < 20))).resample(step).mean()
+    study = study_of(log, mill.SITE)
+    assert study.effects["q"].matched == pytest.approx(-2.06, rel=0.03)
+    assert "different times of day" in wording.notes(study)[-1]
 
 
 def test_gaps_and_an_interruption_change_little(log):

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grid.demo import mill
 from grid.quality.capacitor import wording
@@ -43,6 +45,13 @@ def test_a_switching_inside_an_interval_is_found_once(operation, state):
 def test_a_single_switching_is_found(operation):
     state = 1.0 * (np.arange(len(operation.times)) >= 4000)
     assert (found_steps(mill.meter(operation, state)) == state).all()
+
+
+def test_a_bank_that_follows_the_load_closely_is_found(operation):
+    state = 1.0 * (operation.p_mw + np.random.default_rng(0).normal(0, 0.3, 10_080) > 3.9)
+    found, false = found_and_false(state, found_steps(mill.meter(operation, state)))
+    assert found > 0.99
+    assert false < 0.01
 
 
 def test_a_motor_is_no_bank(operation, state):
@@ -106,3 +115,12 @@ def test_marked_ranges_stand_in_for_a_state_column(operation):
     marks = [Mark(start=start, end=start + pd.Timedelta(days=1), step=1) for start in starts]
     log = mill.meter(operation, state).drop(columns="bank")
     assert (study_of(log, mill.SITE, source="marked", marks=marks).states.steps == state).all()
+
+
+@given(st.integers(0, 10_000), st.sampled_from([0.1, 5, 500]))
+def test_noise_of_any_memory_holds_no_switching(seed, memory_rows):
+    random = np.random.default_rng(seed)
+    p_kw = 500 + 100 * mill.wander(random, 1500, 20)
+    q_kvar = 0.6 * p_kw + 40 * mill.wander(random, 1500, memory_rows)
+    times = pd.date_range("2024", periods=1500, freq="10min")
+    assert study_of(pd.DataFrame({"P_kW": p_kw, "Q_kvar": q_kvar}, index=times)).events.empty
