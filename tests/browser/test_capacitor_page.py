@@ -1,3 +1,4 @@
+import numpy as np
 from selenium.webdriver import ActionChains, Keys
 
 from grid.demo import mill
@@ -47,3 +48,22 @@ def test_compare_correct_and_size(dashboard, store):
     dashboard.text("#capacitor-outcome", " years")
     dashboard.find("#capacitor-detuning [role=slider]").send_keys(Keys.END)
     dashboard.text("#capacitor-outcome", "with a 14 % reactor")
+
+
+def test_two_logs_and_a_corrected_time(dashboard, store):
+    operation = mill.mill_operation(4, np.random.default_rng(2))
+    log = mill.meter(operation, 1.0 * (np.arange(5760) >= 2880)).drop(columns="bank")
+    store.create("Before", "trend", log[:2880], mill.COLUMNS[:-1])
+    store.create("After", "trend", log[2880:], mill.COLUMNS[:-1])
+    dashboard.open("/capacitor")
+    dashboard.text(".answer", "No switching was found")
+    dashboard.click("#capacitor-tab-switchings")
+    dashboard.choose("capacitor-source", 'On in this log, off in "Before"')
+    dashboard.text(".answer", "The bank supplies 2.0")
+
+    cell = dashboard.find("#capacitor-events [row-index='0'] [col-id='Time']")
+    ActionChains(dashboard.driver).double_click(cell).perform()
+    type_into(dashboard, "#capacitor-events .ag-cell-inline-editing input", "2024-04-09 22:02\n")
+    dashboard.text("#capacitor-events", "2024-04-09 22:02:00+00:00")
+    dashboard.click(".mark-on")
+    dashboard.text("[role=alert]", "is not a time")

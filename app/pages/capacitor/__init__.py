@@ -49,11 +49,14 @@ def layout(visit: Visit) -> Component:
             ]
         ),
         id="capacitor-tabs",
-        value="comparison" if study.is_switched else "sizing",
+        # Dash restores the open tab after a redraw only while this first value stays the same.
+        value="comparison",
         persistence=dataset.id,
         persistence_type="memory",
     )
     sentence = wording.finding(study)
+    if not study.is_switched:
+        sentence += f" {wording.advice(study)}"
     return stack(
         answer(sentence, _key_figures(study)),
         *(notice(warning, is_problem=True) for warning in wording.warnings(study)),

@@ -17,6 +17,7 @@ from components.time_axis import TimeAxis
 from components.widgets import card, data_table, folded, side_by_side, stack
 from grid.measurements.dataset import Dataset
 from grid.quality.capacitor import wording
+from grid.quality.capacitor.log import LABELS, signal_columns
 from grid.quality.capacitor.study import BankStudy
 
 _TREND = Chart("capacitor-trend", is_thinned=True)
@@ -73,8 +74,11 @@ def _effects(dataset: Dataset, study: BankStudy) -> list[Component]:
     method = (
         "The raw difference includes whatever production did. The effect compares rows of equal "
         "active power and time of day; that on active power comes from the steps at switching. "
-        "Current THD rises merely because the fundamental falls, so read the amperes."
+        "Current THD can rise merely because the fundamental falls, so read the amperes."
     )
+    used = signal_columns(dataset)
+    names = ", ".join(column.name for key in LABELS for column in used.get(key, []))
+    method += f" Read from: {names}."
     wide = {"Quantity": {"flex": 2.0}, "95 % interval": {"flex": 1.5}}
     table = card(
         "On minus off",

@@ -94,11 +94,13 @@ def _events(study: BankStudy) -> Component:
         )
     if len(study.events) > _LISTED:
         hint += f" These are the last {_LISTED:,}; the CSV holds all."
+    # As text, or the grid's date picker would drop the offset from UTC.
+    time_column = {"editable": True, "cellDataType": "text", "minWidth": 220}
     grid = data_table(
         "capacitor-events",
         table,
         formats=formats | {SHORT_CIRCUIT: ",.3~r"},
-        column_options={"row": {"hide": True}, "Time": {"editable": True, "minWidth": 220}},
+        column_options={"row": {"hide": True}, "Time": time_column},
         dashGridOptions={"rowSelection": {"mode": "singleRow", "enableClickSelection": True}},
     )
     buttons = [

@@ -49,6 +49,7 @@ def delivery_figure(study: BankStudy) -> go.Figure:
     rating_kvar, to_kvar = study.settings.rating_kvar, study.log.factor("q", "kvar")
     if rating_kvar and to_kvar:
         figure.add_hline(rating_kvar / to_kvar, line_dash="dash", annotation_text="Rating")
+    figure.update_xaxes(range=axis.positions(study.log.times[[0, -1]]).tolist())
     return figure.update_yaxes(rangemode="tozero")
 
 
