@@ -34,7 +34,9 @@ def store_table(store, table, name="record", *, kind="waveform", nominal_v=None)
 
 def quiet_log(days, step="10min"):
     """A 400 V supply with a 5th of 3 % and every other order at 0.1 %."""
-    times = pd.date_range("2024-01-01", pd.Timestamp("2024-01-01") + pd.Timedelta(days=days), freq=step)
+    times = pd.date_range(
+        "2024-01-01", pd.Timestamp("2024-01-01") + pd.Timedelta(days=days), freq=step
+    )
     columns = {}
     for phase in SHIFTS_DEG:
         columns[f"U{phase}_[V]"] = 231.0

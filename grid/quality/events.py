@@ -11,6 +11,8 @@ from grid.quality.survey.survey import Survey
 DIP_PCT, SWELL_PCT, INTERRUPTION_PCT, HYSTERESIS_PCT = 90.0, 110.0, 5.0, 2.0
 # Beyond a minute it is the supply's level that is wrong, and statistics must see that.
 _LONGEST_EVENT_S = 60.0
+# An event's edges are known only to a cycle.
+_TIMING_S = 0.02
 
 
 @dataclass(frozen=True)
@@ -74,5 +76,5 @@ def touched_rows(survey: Survey, events: list[Event]) -> np.ndarray:
     touched = np.zeros(len(survey.times_s), bool)
     for event in events:
         if event.flags_its_intervals and event.start_s < survey.span_s[1]:
-            touched[survey.rows_between(event.start_s, event.end_s)] = True
+            touched[survey.rows_between(event.start_s - _TIMING_S, event.end_s + _TIMING_S)] = True
     return touched

@@ -37,8 +37,8 @@ class Supply:
 
     @property
     def level_v(self) -> float | None:
-        """Enough to tell which limits apply."""
-        return self.declared_v or self.measured_v
+        """Enough to tell which limits apply. A few volts are a probe's, or kV without a unit."""
+        return self.declared_v or (self.measured_v if (self.measured_v or 0) > 80 else None)
 
     @property
     def nominal_v(self) -> float | None:

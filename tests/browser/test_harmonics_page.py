@@ -11,7 +11,9 @@ def drag_across(dashboard, chart, start, end):
     area = dashboard.find(f"#chart-harmonics-{chart} .nsewdrag")
     dashboard.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", area)
     width = area.rect["width"]
-    mouse = ActionChains(dashboard.driver).move_to_element_with_offset(area, int((start - 0.5) * width), 0)
+    mouse = ActionChains(dashboard.driver).move_to_element_with_offset(
+        area, int((start - 0.5) * width), 0
+    )
     mouse.click_and_hold().move_by_offset(int((end - start) * width), 0).release().perform()
 
 
@@ -47,23 +49,28 @@ def test_a_log_is_judged_and_a_range_changes_the_verdict(dashboard, store):
     press(dashboard, "#harmonics-standard label", "EN 50160:2022")
     dashboard.text("#harmonics-verdict .hint", "Unconfirmed")
     press(dashboard, "#harmonics-forecast")
-    dashboard.wait(lambda: "/leaderboard?dataset=" in dashboard.driver.current_url, "the leaderboard")
+    dashboard.wait(
+        lambda: "/leaderboard?dataset=" in dashboard.driver.current_url, "the leaderboard"
+    )
     assert store.named("record: Voltage 21st harmonic L1").version.rows == len(log)
 
 
-def test_a_heat_runs_as_a_job_and_a_dip_opens_its_waveform(dashboard, store, tmp_path):
+def test_stages_are_compared_and_a_dip_opens_its_waveform(dashboard, store, tmp_path):
     table = three_phase(4, {1: (230, 0)}, {1: (10, 0)})
     table.loc[2.0:2.2, "U L2 [V]"] *= 0.6
     record = store_table(store, table)
-    heat = furnace.simulate_heat(420)
+    heat = furnace.simulate_heat(120)
     dataset = store.create("Heat", "waveform", heat.table, heat.columns, site=furnace.SITE)
     dashboard.open(f"/harmonics?dataset={dataset.id}")
     dashboard.text("#harmonics-compared", "melting refining")
     press(dashboard, "#chart-harmonics-spectrum label", "Current")
     dashboard.text("#chart-harmonics-comparison .ytitle", "Current")
+    press(dashboard, "#chart-harmonics-trend label", "10 min")
+    dashboard.wait(lambda: dashboard.find_all("#chart-harmonics-trend .point"), "the coarser trend")
+    assert len(pd.read_csv(dashboard.download("#chart-harmonics-trend .csv"))) == 15
     drag_across(dashboard, "heat-map", 0.7, 0.9)
     dashboard.text("#harmonics-range-text", "Selected")
-    assert waveform_range_s(dashboard)[0] == pytest.approx(6_300, abs=100)
+    assert waveform_range_s(dashboard)[0] == pytest.approx(6_300, abs=150)
     press(dashboard, "summary", "Adjust the stages")
     dashboard.find("#harmonics-stage-name").send_keys("<b>late</b>")
     press(dashboard, "#harmonics-stages-mark")

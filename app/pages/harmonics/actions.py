@@ -92,7 +92,7 @@ def _save_rows(
         return no_update
     view = View.open(dataset_id, drawn)
     title = "{} ({})".format(*view.series_labels)
-    return csv_download(trend_table(view.survey, view.series_by_phase, title), caption)
+    return csv_download(trend_table(view.trend, view.series_by_phase, title), caption)
 
 
 for _live in (charts.TREND, charts.AGAINST_LOAD):

@@ -18,7 +18,7 @@ from grid.quality.patterns import load_of
 from grid.quality.survey.measures import TOTAL, WAVE_NAMES
 from grid.quality.survey.series import known_orders
 from grid.quality.survey.spectra import highest_of_phases, spectrum_by_part, spectrum_by_phase
-from grid.quality.survey.survey import DAY_S
+from grid.quality.survey.survey import DAY_S, SHORT_S, VERY_SHORT_S
 
 FORECAST, FORECAST_PHASE = "harmonics-forecast", "harmonics-forecast-phase"
 _BANDS = {"orders": "Subgroups", "groups": "Groups", "interharmonics": "Interharmonics"}
@@ -97,7 +97,9 @@ def _heat_map(view: View) -> go.Figure:
 
 def _trend(view: View) -> go.Figure:
     survey, series, assessment = view.survey, view.series, view.assessment
-    figure = trends.trend_figure(view.timeline, survey, view.series_by_phase, *view.series_labels)
+    figure = trends.trend_figure(
+        view.timeline, view.trend, view.series_by_phase, *view.series_labels
+    )
     limit = assessment and assessment.weekly_limit(series.measure, series.wave, series.order)
     # A current's orders are drawn against its fundamental, and limited against I_L.
     if assessment and limit and (series.measure, series.wave) != ("orders", "i"):
@@ -122,8 +124,15 @@ def forecast_phases(view: View) -> dict[str, object]:
 def _trend_controls(view: View) -> list[Component]:
     options = {series.code: series.title for series in view.series_list}
     phase = {"allowDeselect": False, "aria-label": "Phase to forecast", **forecast_phases(view)}
+    survey = view.whole.survey
+    intervals = {"0": "As recorded" if view.whole.facts is None else "Finest"} | {
+        str(step_s): label
+        for step_s, label in ((VERY_SHORT_S, "3 s"), (SHORT_S, "10 min"))
+        if 1.5 * survey.step_s < step_s < np.ptp(survey.span_s)
+    }
     return [
         view.select("series", "Quantity", options, 280),
+        *([view.switch("interval", intervals)] if len(intervals) > 1 else []),
         dmc.Button("Forecast this", id=FORECAST, size="xs", variant="light"),
         dmc.Select(id=FORECAST_PHASE, size="xs", w=90, **phase),
     ]
@@ -170,22 +179,22 @@ TREND = LiveChart(
     Chart("harmonics-trend", is_thinned=True),
     "Trend",
     _trend,
-    ("series",),
+    ("series", "interval"),
     lambda view: view.has_history,
     _trend_controls,
 )
 TIME_OF_DAY = LiveChart(
     Chart("harmonics-time-of-day"),
     "By time of day",
-    lambda view: trends.time_of_day_figure(view.survey, view.series_by_phase, *view.series_labels),
-    ("series",),
+    lambda view: trends.time_of_day_figure(view.trend, view.series_by_phase, *view.series_labels),
+    ("series", "interval"),
     lambda view: view.has_history and _spans_hours(view),
 )
 AGAINST_LOAD = LiveChart(
     Chart("harmonics-against-load", is_thinned=True),
     "Against load",
-    lambda view: trends.against_load_figure(view.survey, view.series_by_phase, *view.series_labels),
-    ("series",),
+    lambda view: trends.against_load_figure(view.trend, view.series_by_phase, *view.series_labels),
+    ("series", "interval"),
     lambda view: view.has_history and load_of(view.whole.survey) is not None,
 )
 COMPARISON = LiveChart(

@@ -11,7 +11,7 @@ from app.page import DATASET_ID, REDRAW
 from app.pages.harmonics.panels import hint
 from app.pages.harmonics.view import View
 from components.widgets import folded, significant
-from grid.quality.limits.assessment import fitting_limits
+from grid.quality.limits.assessment import NEEDS_CURRENTS, fitting_limits
 from grid.quality.settings import QualitySettings, save_site_facts
 
 _STANDARD, _SAVE = "harmonics-standard", "harmonics-save-site"
@@ -45,7 +45,7 @@ def section(view: View) -> Component | None:
     findings = view.assessment.findings if view.assessment else []
     wanted = {
         "the nominal voltage": view.assessment is None or study.supply.nominal_v is None,
-        "Isc and I_L": any(finding.remark == "Needs Isc and I_L" for finding in findings),
+        "Isc and I_L": any(finding.remark == NEEDS_CURRENTS for finding in findings),
     }
     missing = ", ".join(fact for fact, is_wanted in wanted.items() if is_wanted)
     values = (

@@ -57,6 +57,7 @@ class View:
             "scale": "linear",
             "statistic": "mean" if self.whole.facts else "95",
             "series": series.code,
+            "interval": "0",
             "first": stages[0] if is_staged else SELECTED,
             "second": stages[1] if is_staged else WHOLE,
         }
@@ -108,10 +109,16 @@ class View:
         return Series.parse(self.choices["series"])
 
     @cached_property
+    def trend(self) -> Survey:
+        """The series and the load, over the chosen interval."""
+        measures = (self.series.measure, "p", "rms")
+        return self.survey.only(*measures).aggregate(float(self.choices["interval"]))
+
+    @cached_property
     def series_by_phase(self) -> dict[str, np.ndarray]:
         """A dip distorts its own interval, so distortion is blank where flagged."""
-        is_blank = self.survey.flagged & (self.series.measure in DISTORTIONS)
-        by_phase = distinct_places(self.series.values(self.survey))
+        is_blank = self.trend.flagged & (self.series.measure in DISTORTIONS)
+        by_phase = distinct_places(self.series.values(self.trend))
         return {where: np.where(is_blank, np.nan, one) for where, one in by_phase.items()}
 
     @property

@@ -88,5 +88,9 @@ def _read_record(
     columns = configuration.columns
     table = pd.DataFrame(samples.values.T, index, [column.name for column in columns])
     scaled = [f"{c.name} × {r:.6g}" for c, r in zip(columns, ratios, strict=False) if r != 1]
-    notes = (f"Secondary values were made primary: {', '.join(scaled)}.",) if scaled else ()
-    return Record(filename, table, columns, encoding, notes)
+    notes = [f"Secondary values were made primary: {', '.join(scaled)}."] if scaled else []
+    if skew_us := np.ptp([channel.skew for channel in channels] or [0]):
+        notes.append(
+            f"The channels were sampled up to {skew_us:g} µs apart, which is not corrected."
+        )
+    return Record(filename, table, columns, encoding, tuple(notes))

@@ -18,6 +18,7 @@ from grid.quality.survey.measures import PHASES, Key
 from grid.quality.survey.survey import LONG_S, SHORT_S, WEEK_S, Survey
 
 Status = Literal["passed", "failed", "not assessed"]
+NEEDS_CURRENTS = "Needs Isc and I_L"
 _JUDGED = ("orders", "thd", "tdd", "absent", "rms", "frequency", "unbalance", "plt")
 # Of a log's rows, that a longer interval must hold to count as measured.
 _LEAST_ROWS_SHARE = 0.5
@@ -165,7 +166,8 @@ class _Judge:
     def _obstacle(self, clause: Clause) -> str:
         study = self.study
         if np.isnan(clause.limit):
-            return "Needs Isc and I_L" if study.survey.places("thd", "i") else "Not in the record"
+            has_amperes = study.survey.places("fundamental", "i")
+            return NEEDS_CURRENTS if has_amperes else "Not in the record"
         if clause.measure == "rms" and study.supply.nominal_v is None:
             return "Needs a nominal voltage that fits the record"
         if clause.measure == "frequency" and study.supply.nominal_hz is None:

@@ -42,7 +42,7 @@ class Recording:
                 yield self._block(next(file.iter_batches(_BLOCK_ROWS, [group], self._columns)))
 
     def rows(self, first: int, stop: int) -> Block:
-        with pq.ParquetFile(self.path) as file:
+        with pq.ParquetFile(self.path, memory_map=True) as file:
             sizes = [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
             starts = np.cumsum([0, *sizes])
             groups = np.flatnonzero((starts[:-1] < stop) & (starts[1:] > first))

@@ -19,7 +19,10 @@ def analyse(gridlens, real_data):
 
 def test_json_holds_each_channel_in_its_own_unit(gridlens, store):
     table = three_phase(1, {1: (11.5, 0), 5: (0.345, 0)}, rate_hz=4_000, frequency_hz=49.8)
-    store_table(store, table.rename(columns=lambda name: name.replace("[V]", "[kV]")).assign(**{"I [A]": 0.0}))
+    store_table(
+        store,
+        table.rename(columns=lambda name: name.replace("[V]", "[kV]")).assign(**{"I [A]": 0.0}),
+    )
     result = gridlens("harmonics", "record", "--json").json
     channel = result["channels"]["U L2 [kV]"]
     assert result["frequency_hz"] == pytest.approx(49.8, abs=1e-3)
@@ -33,7 +36,9 @@ def test_json_holds_each_channel_in_its_own_unit(gridlens, store):
 def test_channels_that_say_nothing_of_themselves_are_analysed(gridlens, tmp_path):
     times_s = np.arange(-2_500, 2_500) / 50_000
     table = pd.DataFrame({"TIME": times_s, "CH1": wave(times_s, 50, {1: (2, 0), 3: (0.1, 0)})})
-    (tmp_path / "scope.csv").write_text("Model,DSO\nRecord Length,5000\n\n" + table.to_csv(index=False))
+    (tmp_path / "scope.csv").write_text(
+        "Model,DSO\nRecord Length,5000\n\n" + table.to_csv(index=False)
+    )
     assert gridlens("import", "scope", tmp_path / "scope.csv").code == 0
     channel = gridlens("harmonics", "scope", "--json").json["channels"]["CH1"]
     assert channel["thd_pct"] == pytest.approx(5, rel=1e-3)
@@ -71,8 +76,15 @@ def test_a_supply_that_is_not_mains_says_so(analyse):
 
 @pytest.mark.parametrize(
     ("pattern", "nominal_hz"),
-    [("generator/*", 50), ("meter/*", 60), ("relays/1.*", 50), ("relays/3.*", 50),
-     ("filter-bank/*open*", 50), ("filter-bank/*close*", 50), ("*/sample_ascii.cff", 60)],
+    [
+        ("generator/*", 50),
+        ("meter/*", 60),
+        ("relays/1.*", 50),
+        ("relays/3.*", 50),
+        ("filter-bank/*open*", 50),
+        ("filter-bank/*close*", 50),
+        ("*/sample_ascii.cff", 60),
+    ],
 )
 def test_recorders_files(analyse, pattern, nominal_hz):
     assert analyse(f"waveforms/{pattern}")["frequency_hz"] == pytest.approx(nominal_hz, rel=0.01)

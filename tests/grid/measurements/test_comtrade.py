@@ -35,14 +35,21 @@ def read(cfg, dat):
 def test_every_format_gives_primary_values_and_states(data_format):
     cfg, dat = configuration(data_format), data(data_format)
     single = b"--- file type: CFG ---\r\n%s--- file type: DAT %s: 9 ---\r\n%s"
-    for record in (read(cfg, dat), *read_records({"a.cff": single % (cfg, data_format.encode(), dat)})):
+    for record in (
+        read(cfg, dat),
+        *read_records({"a.cff": single % (cfg, data_format.encode(), dat)}),
+    ):
         assert record.table.to_dict("list") == {"Bus": [10_200, -19_800, 30_200], "Trip": [0, 1, 1]}
         assert record.table.index[2] == pd.Timestamp("2024-03-02 10:00:00.502")
-        assert [(c.quantity, c.phase, c.unit) for c in record.columns] == [("v", "L2", "kV"), ("state", None, None)]
+        assert [(c.quantity, c.phase, c.unit) for c in record.columns] == [
+            ("v", "L2", "kV"),
+            ("state", None, None),
+        ]
 
 
 def test_1991_has_month_first_dates_and_no_ratios():
-    cfg = b"S,1\n2,1A,1D\n1,IA,,,A,2,0,0,-9,9\n1,Trip,0\n60\n1\n1000,3\n02/03/95,10:00:00.0\n02/03/95,10:00:00.0\nASCII\n"
+    cfg = b"S,1\n2,1A,1D\n1,IA,,,A,2,0,0,-9,9\n1,Trip,0\n60\n1\n1000,3\n"
+    cfg += b"02/03/95,10:00:00.0\n02/03/95,10:00:00.0\nASCII\n"
     table = read(cfg, data().replace(b"-200", b"")).table
     assert table.index[0] == pd.Timestamp("1995-02-03 10:00")
     assert table["IA"].tolist() == pytest.approx([200, np.nan, 600], nan_ok=True)
@@ -86,7 +93,9 @@ def test_a_broken_record_gets_a_sentence(files, expected):
 def test_real_records_match_the_comtrade_package(real_data, cfg, dat, encoding):
     cfg = real_data / "waveforms" / cfg
     table = read(cfg.read_bytes(), cfg.with_name(dat).read_bytes()).table
-    peer = comtrade.load(str(cfg), str(cfg.with_name(dat)), encoding=encoding, use_double_precision=True)
+    peer = comtrade.load(
+        str(cfg), str(cfg.with_name(dat)), encoding=encoding, use_double_precision=True
+    )
     ratios = [c.primary / c.secondary if c.pors in "sS" else 1 for c in peer.cfg.analog_channels]
     expected = [*(np.array(peer.analog) * np.array(ratios)[:, None]), *peer.status]
     np.testing.assert_allclose(table.to_numpy().T, expected, rtol=1e-9, atol=1e-6)

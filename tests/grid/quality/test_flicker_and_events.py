@@ -16,7 +16,9 @@ def test_the_rectangular_test_points_give_a_pst_of_one(volts, frequency_hz):
     meter = Flickermeter(Timebase(1 / 3_200, frequency_hz))
     points = FLICKER_POINTS[volts, frequency_hz].items()
     for times_s in np.array_split(np.arange(-10 * 3_200, 600 * 3_200) / 3_200, 7):
-        meter.feed(times_s, np.array([flickering(times_s, volts, frequency_hz, *p) for p in points]))
+        meter.feed(
+            times_s, np.array([flickering(times_s, volts, frequency_hz, *p) for p in points])
+        )
     ((start_s, pst),) = meter.short_term(-10)
     assert start_s == 0
     assert pst == pytest.approx(1, abs=0.05)

@@ -24,7 +24,9 @@ def heat():
 
 @pytest.fixture
 def study(store, heat):
-    dataset = store.create("Heat", "waveform", heat.table, heat.columns, site=furnace.SITE, simulated=True)
+    dataset = store.create(
+        "Heat", "waveform", heat.table, heat.columns, site=furnace.SITE, simulated=True
+    )
     return open_study(store, dataset)
 
 
@@ -86,6 +88,8 @@ def test_no_zoom_hides_a_spike(store):
     analysis.make()
     envelope, spike_s = analysis.envelope(), table.index[777_777]
     for width_s in (500, 40, 3, 0.001):
-        times_s, samples = envelope.outline(analysis.recording(), spike_s - width_s, spike_s + width_s)
+        times_s, samples = envelope.outline(
+            analysis.recording(), spike_s - width_s, spike_s + width_s
+        )
         assert samples.max() == 900
         assert times_s[samples.argmax()] == pytest.approx(spike_s, abs=width_s / 1_000)

@@ -45,9 +45,13 @@ def test_one_loaded_phase_has_an_effective_power_factor_of_one_over_root_six(sto
 def test_two_wattmeters_give_the_whole_power(store):
     phases = three_phase(1, MAINS, LOAD)
     u1, u2, u3, i1, _, i3 = phases.to_numpy().T
-    table = pd.DataFrame({"U12 [V]": u1 - u2, "U23 [V]": u2 - u3, "IL1 [A]": i1, "IL3 [A]": i3}, phases.index)
+    table = pd.DataFrame(
+        {"U12 [V]": u1 - u2, "U23 [V]": u2 - u3, "IL1 [A]": i1, "IL3 [A]": i3}, phases.index
+    )
     values = overall(store, table)
-    assert [values[Key(term)] for term in ("p", "q", "se")] == pytest.approx([LOAD_W, 3450, 6900], rel=1e-5)
+    assert [values[Key(term)] for term in ("p", "q", "se")] == pytest.approx(
+        [LOAD_W, 3450, 6900], rel=1e-5
+    )
 
 
 def test_unbalance_and_phasors(store):
@@ -55,7 +59,9 @@ def test_unbalance_and_phasors(store):
     table["U L2 [V]"] *= 0.94
     values = overall(store, table)
     assert values[Key("unbalance", "v")] == pytest.approx(100 * 0.06 / 2.94, rel=1e-4)
-    assert values[Key("phasor", "v", "L2")] == pytest.approx(216.2 * np.exp(-2j * np.pi / 3), rel=1e-5)
+    assert values[Key("phasor", "v", "L2")] == pytest.approx(
+        216.2 * np.exp(-2j * np.pi / 3), rel=1e-5
+    )
 
 
 def test_tdd_and_k_factor(store):
@@ -81,11 +87,17 @@ def test_a_reversed_ct_is_found_and_can_be_overruled(store):
     assert "I L2 [A]" in notes.warnings(study)[0]
     as_recorded = {"I L2 [A]": ChannelChoice(wave="i", phase="L2", is_reversed=False)}
     QualitySettings.change(store, dataset, wiring={"channels": as_recorded})
-    assert open_study(store, dataset).survey.overall()[Key("p")] == pytest.approx(LOAD_W / 3, rel=1e-5)
+    assert open_study(store, dataset).survey.overall()[Key("p")] == pytest.approx(
+        LOAD_W / 3, rel=1e-5
+    )
 
 
 def test_ratios_and_units_give_primary_values(store):
-    table = three_phase(1, {1: (0.1, 0)}, {1: (5, 0)}).filter(like="L1").set_axis(["U [kV]", "I [A]"], axis=1)
+    table = (
+        three_phase(1, {1: (0.1, 0)}, {1: (5, 0)})
+        .filter(like="L1")
+        .set_axis(["U [kV]", "I [A]"], axis=1)
+    )
     channels = {"I [A]": ChannelChoice(wave="i", phase="L1", ratio=200)}
     assert overall(store, table, channels=channels)[Key("p")] == pytest.approx(1e5, rel=1e-5)
 
@@ -111,8 +123,14 @@ def test_correction_undoes_a_transformers_response(store):
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"f,g\n1,2", b"frequency_hz,gain,phase_deg\n", b"frequency_hz,gain,phase_deg\n50,x,0",
-     b"frequency_hz,gain,phase_deg\n50,1,", b"frequency_hz,gain,phase_deg\n50,99,0"],
+    [
+        b"",
+        b"f,g\n1,2",
+        b"frequency_hz,gain,phase_deg\n",
+        b"frequency_hz,gain,phase_deg\n50,x,0",
+        b"frequency_hz,gain,phase_deg\n50,1,",
+        b"frequency_hz,gain,phase_deg\n50,99,0",
+    ],
 )
 def test_a_bad_response_table_is_refused(content):
     with pytest.raises(GridLensError, match=r"vt\.csv"):

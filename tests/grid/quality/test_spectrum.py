@@ -65,7 +65,10 @@ def test_a_short_record_uses_its_whole_cycles(recorded, used):
 def test_the_size_of_a_block_does_not_matter(block_rows):
     times_s = np.delete(np.arange(25_000) / 6_400, np.s_[12_000:13_000])
     samples = wave(times_s, 50.3, {1: (100, 0), 7: (3, 0)})[None].astype(np.float32)
-    blocks = [(times_s[at : at + block_rows], samples[:, at : at + block_rows]) for at in range(0, 24_000, block_rows)]
+    blocks = [
+        (times_s[at : at + block_rows], samples[:, at : at + block_rows])
+        for at in range(0, 24_000, block_rows)
+    ]
     cut = cut_blocks(blocks, find_timebase(times_s, samples), [0])
     streamed = Spectra.join([part for stretches in cut for part in stretch_spectra(stretches)])
     assert streamed.start_s == pytest.approx(window_spectra(times_s, samples).start_s, abs=1e-6)

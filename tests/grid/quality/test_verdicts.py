@@ -58,7 +58,9 @@ def test_flagged_and_interrupted_rows_are_left_out_and_counted(store):
     assert caveats(assessment)[0].startswith("40 of 1,152 ten-minute intervals")
 
 
-@pytest.mark.parametrize("log", [quiet_log(6), quiet_log(8).drop(quiet_log(8).index[500:560]), quiet_log(30, "h")])
+@pytest.mark.parametrize(
+    "log", [quiet_log(6), quiet_log(8).drop(quiet_log(8).index[500:560]), quiet_log(30, "h")]
+)
 def test_no_verdict_without_a_valid_week_of_ten_minute_values(store, log):
     study = study_of(store, log)
     assert {one.status for one in assess(study).findings} == {"not assessed"}
@@ -90,10 +92,16 @@ def test_a_lasting_low_voltage_fails_and_a_wrong_nominal_is_not_used(store):
 def test_ieee_519_judges_current_against_demand_and_asks_for_it(store):
     log = quiet_log(7)
     for phase in SHIFTS_DEG:
-        log[[f"I{phase}_[A]", f"THD_I{phase}_[%]", f"H5_I{phase}_[%]"]] = [100 * 1.04**0.5, 20.0, 20.0]
+        log[[f"I{phase}_[A]", f"THD_I{phase}_[%]", f"H5_I{phase}_[%]"]] = [
+            100 * 1.04**0.5,
+            20.0,
+            20.0,
+        ]
     study = study_of(store, log)
     assert finding(assess(study, "519"), "Current TDD").remark == "Needs Isc and I_L"
-    QualitySettings.change(store, study.dataset, demand_current_a=250, short_circuit_current_a=7_500)
+    QualitySettings.change(
+        store, study.dataset, demand_current_a=250, short_circuit_current_a=7_500
+    )
     assessment = assess(open_study(store, study.dataset), "519")
     tdd, fifth = finding(assessment, "Current TDD"), finding(assessment, "Current 5th harmonic")
     assert (tdd.value, tdd.clause.limit, tdd.status) == (pytest.approx(8), 8, "passed")
