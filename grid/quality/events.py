@@ -11,13 +11,15 @@ from grid.quality.survey.survey import Survey
 DIP_PCT, SWELL_PCT, INTERRUPTION_PCT, HYSTERESIS_PCT = 90.0, 110.0, 5.0, 2.0
 # Beyond a minute it is the supply's level that is wrong, and statistics must see that.
 _LONGEST_EVENT_S = 60.0
-# An event's edges are known only to a cycle.
-_TIMING_S = 0.02
+# An event's edges are known only to about a cycle.
+_TIMING_S = 0.025
+
+Kind = Literal["dip", "swell", "interruption"]
 
 
 @dataclass(frozen=True)
 class Event:
-    kind: Literal["dip", "swell", "interruption"]
+    kind: Kind
     start_s: float
     end_s: float
     # The lowest or highest voltage, in % of the reference, and its phase.
@@ -38,31 +40,41 @@ def find_events(
 ) -> list[Event]:
     """An event starts with the first phase and ends with the last. `times_s` has one time more.
 
-    A dip in which every phase is below 5 % at once is listed as an interruption.
+    An interruption has every phase below 5 % at once. The dip that it makes is not listed too.
 
     >>> levels = {"L1": np.array([100, 80, 91, 93.0]), "L2": np.array([100, 85, 70, 100.0])}
     >>> find_events(np.arange(5.0), levels, levels)
     [Event(kind='dip', start_s=1.0, end_s=3.0, extreme_pct=70.0, where='L2')]
     """
+    interruptions = _of_kind("interruption", times_s, lowest_pct, hysteresis_pct)
+    dips = [
+        dip
+        for dip in _of_kind("dip", times_s, lowest_pct, hysteresis_pct)
+        if not any(_coincide(dip, other) for other in interruptions)
+    ]
+    swells = _of_kind("swell", times_s, highest_pct, hysteresis_pct)
+    return sorted(dips + interruptions + swells, key=lambda event: event.start_s)
+
+
+def _of_kind(
+    kind: Kind, times_s: np.ndarray, by_phase: Mapping[str, np.ndarray], hysteresis_pct: float
+) -> list[Event]:
+    if not by_phase:
+        return []
+    levels = np.column_stack(list(by_phase.values()))
+    threshold = {"dip": DIP_PCT, "swell": SWELL_PCT, "interruption": INTERRUPTION_PCT}[kind]
+    beyond = np.nan_to_num((levels - threshold) * (1 if kind == "swell" else -1), nan=-np.inf)
+    deciding = beyond.min(axis=1) if kind == "interruption" else beyond.max(axis=1)
     events = []
-    for by_phase, sign, threshold in ((lowest_pct, -1, DIP_PCT), (highest_pct, 1, SWELL_PCT)):
-        if not by_phase:
-            continue
-        levels = np.column_stack(list(by_phase.values()))
-        beyond = np.nan_to_num(sign * (levels - threshold), nan=-np.inf)
-        for first, stop in _excursions(beyond.max(axis=1), hysteresis_pct):
-            row, phase = divmod(int(beyond[first:stop].argmax()), len(by_phase))
-            is_dead = (levels[first:stop] < INTERRUPTION_PCT).all(axis=1).any()
-            events.append(
-                Event(
-                    "swell" if sign > 0 else "interruption" if is_dead else "dip",
-                    float(times_s[first]),
-                    float(times_s[stop]),
-                    float(levels[first + row, phase]),
-                    list(by_phase)[phase],
-                )
-            )
-    return sorted(events, key=lambda event: event.start_s)
+    for first, stop in _excursions(deciding, hysteresis_pct):
+        row, phase = divmod(int(beyond[first:stop].argmax()), len(by_phase))
+        start_s, end_s, extreme = map(float, (*times_s[[first, stop]], levels[first + row, phase]))
+        events.append(Event(kind, start_s, end_s, extreme, list(by_phase)[phase]))
+    return events
+
+
+def _coincide(one: Event, other: Event) -> bool:
+    return max(abs(one.start_s - other.start_s), abs(one.end_s - other.end_s)) < 2 * _TIMING_S
 
 
 def _excursions(beyond: np.ndarray, hysteresis: float) -> list[tuple[int, int]]:

@@ -11,6 +11,8 @@ from grid.quality.waveform.facts import Facts
 def warnings(study: Study) -> list[str]:
     """What changes how the figures must be read."""
     said = _waveform_warnings(study, study.facts) if study.facts else []
+    if study.is_counter_rotating:
+        said.append("The voltages come in the order L1, L3, L2. Unbalance allows for that.")
     supply = study.supply
     if supply.declared_v and supply.nominal_v is None:
         said.append(
@@ -39,8 +41,10 @@ def _waveform_warnings(study: Study, facts: Facts) -> list[str]:
         'If it is not, say so under "Channels and wiring".'
         for name in facts.turned
     ]
-    if facts.is_counter_rotating:
-        said.append("The voltages come in the order L1, L3, L2. Unbalance allows for that.")
+    flagged = study.survey.flagged
+    if flagged.any():
+        fate = "the figures include them" if flagged.all() else "the figures leave them out"
+        said.append(f"Events touch {flagged.sum():,} of {len(flagged):,} intervals: {fate}.")
     return said
 
 

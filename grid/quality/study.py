@@ -9,6 +9,7 @@ from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
 from grid.quality.events import INTERRUPTION_PCT, Event, find_events, touched_rows
 from grid.quality.settings import QualitySettings
+from grid.quality.spectrum.bands import ratio
 from grid.quality.spectrum.frequency import NoFundamentalError
 from grid.quality.supply import Supply, by_phase_v, usual_level
 from grid.quality.survey.derived import with_derived
@@ -28,6 +29,8 @@ class Study:
     supply: Supply
     # None where they cannot be assessed: in bursts, or in a log without minima.
     events: list[Event] | None
+    # Whether the phases come in the order L1, L3, L2.
+    is_counter_rotating: bool
     # For a waveform.
     facts: Facts | None = None
     # For a log: the header behind each quantity.
@@ -73,7 +76,7 @@ def _waveform_study(analysis: StoredAnalysis, settings: QualitySettings) -> Stud
     cycles = analysis.cycle_rms() if facts.nominal_hz else None
     events = _waveform_events(cycles, facts, supply) if cycles else None
     survey = replace(survey, flagged=touched_rows(survey, events or []))
-    return Study(analysis.dataset, settings, survey, supply, events, facts)
+    return Study(analysis.dataset, settings, survey, supply, events, facts.is_counter_rotating, facts)
 
 
 def _waveform_events(cycles: CycleRms, facts: Facts, supply: Supply) -> list[Event] | None:
@@ -96,10 +99,12 @@ def _log_study(store: DatasetStore, dataset: Dataset, settings: QualitySettings)
             f'"{dataset.name}" holds no waveform, THD, harmonic order or voltage. Import a '
             "recorder's or analyser's file, or say on the Data page what its columns mean."
         )
+    survey, is_counter_rotating = _with_phase_order(survey)
     supply = Supply.of(survey, dataset.site)
     reference_v = supply.nominal_v or supply.measured_v
+    study = Study(dataset, settings, survey, supply, None, is_counter_rotating, headers=headers)
     if reference_v is None:
-        return Study(dataset, settings, survey, supply, None, headers=headers)
+        return study
     lines_first = supply.is_above_low_voltage
     rms, lowest, highest = (
         _of_reference(survey.phases(measure, "v", lines_first=lines_first), reference_v)
@@ -110,7 +115,17 @@ def _log_study(store: DatasetStore, dataset: Dataset, settings: QualitySettings)
         survey = replace(survey, flagged=survey.flagged | is_interrupted)
     edges_s = np.append(survey.times_s, survey.span_s[1])
     events = find_events(edges_s, lowest, highest, hysteresis_pct=0) if lowest else None
-    return Study(dataset, settings, survey, supply, events, headers=headers)
+    return replace(study, survey=survey, events=events)
+
+
+def _with_phase_order(survey: Survey) -> tuple[Survey, bool]:
+    """An analyser wired L1, L3, L2 logs positive over negative sequence, far above 100 %."""
+    logged_pct = survey.values.get(Key("unbalance", "v"))
+    if logged_pct is None or np.nanmedian(logged_pct) <= 100:
+        return survey, False
+    unbalances = survey.only("unbalance").values
+    inverted = {key: ratio(np.full(len(one), 1e4), one) for key, one in unbalances.items()}
+    return replace(survey, values={**survey.values, **inverted}), True
 
 
 def _of_reference(voltages_v: dict[str, np.ndarray], line_v: float) -> dict[str, np.ndarray]:

@@ -83,7 +83,7 @@ def test_stages_are_compared_and_a_dip_opens_its_waveform(dashboard, store, tmp_
     dashboard.wait(lambda: waveform_range_s(dashboard)[0] > 2, "the zoom")
     (tmp_path / "ct.csv").write_text("frequency_hz,gain,phase_deg\n50,0.99,0\n")
     press(dashboard, "summary", "Channels and wiring")
-    dashboard.find_all("input[type=file]")[-1].send_keys(str(tmp_path / "ct.csv"))
+    dashboard.find_all(".harmonics-responses input[type=file]")[1].send_keys(str(tmp_path / "ct.csv"))
     dashboard.text("#harmonics-powers", "+1.01 %")
     press(dashboard, "summary", "Channels and wiring")
     press(dashboard, "#harmonics-channels [row-index='3'] [col-id=Ratio]")

@@ -101,7 +101,7 @@ def _powers(view: View) -> Component | None:
         return None
     if view.study.facts is None:
         return card(
-            "Powers", _plain_table(table), hint("As logged. D is what S leaves beside P and Q.")
+            "Powers", _plain_table(table), hint("As logged. D is what S leaves beside P and Q, by phase if it can.")
         )
     rule = hint(
         "Q is the fundamental's, and D is what S leaves beside P and Q. Their totals are sums over "
@@ -157,7 +157,7 @@ def _clauses(view: View) -> Component | None:
             tables.clause_table(view.assessment, view.timeline),
             formats={"% of limit": ".0f"},
             column_options=dict.fromkeys(("Clause", "By phase", "Statistic", "Remark"), wide)
-            | {"Result": {"flex": 1.6, "cellStyle": {"styleConditions": _RESULT_STYLES}}}
+            | {"Result": {"minWidth": 185, "cellStyle": {"styleConditions": _RESULT_STYLES}}}
             | {"Worst from": {"flex": 1.4}},
         ),
         hint(

@@ -84,7 +84,7 @@ def section(dataset: Dataset, wiring: Wiring, facts: Facts | None) -> Component:
         hint(
             f"To correct for an instrument transformer's frequency response, upload {TABLE_FORMAT}."
         ),
-        dmc.Group([*uploads, forget]),
+        dmc.Group([*uploads, forget], className="harmonics-responses"),
         is_open=found is None,
     )
 

@@ -1,5 +1,6 @@
 """What the harmonic figures share: a time axis, unit prefixes, colours and long lines."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -77,6 +78,12 @@ def color_of(where: str) -> str:
 
 def name_of(where: str) -> str:
     return "Total" if where == TOTAL else where
+
+
+def visibility(where: str, places: Collection[str]) -> bool | str:
+    """A neutral's distortion can dwarf the phases', so beside them it waits in the legend."""
+    has_phases = any(place in PHASES + LINES for place in places)
+    return "legendonly" if has_phases and where not in (*PHASES, *LINES, TOTAL) else True
 
 
 def distinct_places(places: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

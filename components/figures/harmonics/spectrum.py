@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from components.chart_table import with_table
-from components.figures.harmonics.axes import Timeline, color_of, name_of
+from components.figures.harmonics.axes import Timeline, color_of, name_of, visibility
 from components.theme import BROKEN_LIMIT, INK, PINK, SKY, new_figure, plain
 
 _TIME_BINS = 400
@@ -28,7 +28,8 @@ def spectrum_figure(
     figure = new_figure("Harmonic order", y_title, bargap=0.2, xaxis_dtick=2, xaxis_tick0=1)
     orders = by_phase.index.to_numpy()
     for number, (where, values) in enumerate(by_phase.items()):
-        look = {"name": plain(name_of(where)), "marker_color": color_of(where)}
+        look: dict[str, object] = {"name": plain(name_of(where)), "marker_color": color_of(where)}
+        look["visible"] = visibility(where, by_phase)
         if scale == "stem":
             stems = {"array": 0 * values, "arrayminus": values, "width": 0, "thickness": 1.2}
             figure.add_scatter(

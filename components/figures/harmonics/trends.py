@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from components.figures.harmonics.axes import Timeline, color_of, long_line, name_of, prefixed
+from components.figures.harmonics.axes import Timeline, color_of, long_line, name_of, prefixed, visibility
 from components.theme import BROKEN_LIMIT, INK, new_figure, plain
 from grid.quality.patterns import by_time_of_day, load_of
 from grid.quality.stages import IDLE, MELTING, REFINING, RUNNING
-from grid.quality.survey.measures import title_of
+from grid.quality.survey.measures import Key, title_of
 from grid.quality.survey.survey import Survey
 
 _STAGE_COLORS = {IDLE: "#f1f3f5", MELTING: "#f8e8f1", REFINING: "#e6f4fc"}
@@ -25,7 +25,8 @@ def trend_figure(
     unit, divisor = prefixed(unit, *by_phase.values())
     figure = new_figure(timeline.title, f"{title} ({unit})", showlegend=True)
     for where, values in by_phase.items():
-        figure.add_trace(long_line(timeline, survey.times_s, values / divisor, where))
+        visible = visibility(where, by_phase)
+        figure.add_trace(long_line(timeline, survey.times_s, values / divisor, where, visible=visible))
     figure.update_xaxes(range=timeline.positions(survey.span_s))
     return figure.update_yaxes(fixedrange=True, hoverformat=".4~g")
 
@@ -71,15 +72,14 @@ def time_of_day_figure(survey: Survey, by_phase: ByPhase, title: str, unit: str)
     figure = new_figure("Time of day (h)", f"{title}, 95th percentile ({unit})", showlegend=True)
     for where, values in by_phase.items():
         profile = by_time_of_day(survey, values / divisor)
-        name = plain(name_of(where))
-        figure.add_scatter(x=profile.index, y=profile, name=name, line_color=color_of(where))
+        look = {"name": plain(name_of(where)), "visible": visibility(where, by_phase)}
+        figure.add_scatter(x=profile.index, y=profile, line_color=color_of(where), **look)
     return figure.update_yaxes(hoverformat=".4~g")
 
 
 def against_load_figure(survey: Survey, by_phase: ByPhase, title: str, unit: str) -> go.Figure:
     """Evenly spread rows, and the highest ones, stand in for a long record."""
-    key, load = load_of(survey) or (None, np.array([]))
-    assert key is not None, "The chart is only shown where there is a load."
+    key, load = load_of(survey) or (Key("p"), np.full(len(survey.times_s), np.nan))
     unit, divisor = prefixed(unit, *by_phase.values())
     load_unit, load_divisor = prefixed(survey.unit(key.measure, key.wave), load)
     x_title = f"{title_of(key.measure, key.wave)} ({load_unit})"
@@ -92,8 +92,9 @@ def against_load_figure(survey: Survey, by_phase: ByPhase, title: str, unit: str
             x=(load[rows] / load_divisor).astype(np.float32),
             y=(values[rows] / divisor).astype(np.float32),
             name=plain(name_of(where)),
+            visible=visibility(where, by_phase),
             mode="markers",
-            marker={"color": color_of(where), "size": 4, "opacity": 0.5},
+            marker={"color": color_of(where), "size": 5, "opacity": 0.55},
         )
     return figure
 

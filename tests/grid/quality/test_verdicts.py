@@ -132,3 +132,9 @@ def test_limits_at_the_edges_of_their_tables():
     assert [current_limits(v, 60).orders_pct[17] for v in (20e3, 110e3, 400e3)] == [4, 2, 1.15]
     planning = voltage_limits(20_000)[2].orders_pct
     assert [planning[h] for h in (10, 17, 21, 25)] == pytest.approx([0.47, 1.7, 0.2, 1.092])
+
+
+def test_an_analyser_wired_the_other_way_round_does_not_fail_on_unbalance(store):
+    study = study_of(store, quiet_log(7).assign(Unbalance_U=25_000.0))
+    assert finding(assess(study), "Voltage unbalance").value == pytest.approx(0.4)
+    assert study.is_counter_rotating
