@@ -37,8 +37,8 @@ ZOOM = """
 const [range, done] = arguments;
 const plot = document.querySelector('#chart-harmonics-waveform .js-plotly-plot');
 const [before, start] = [plot.data[0].x, performance.now()];
-const check = () => plot.data[0].x === before ? requestAnimationFrame(check)
-  : requestAnimationFrame(() => done([performance.now() - start, Math.max(...plot._fullData[0].y)]));
+const report = () => done([performance.now() - start, Math.max(...plot._fullData[0].y)]);
+const check = () => requestAnimationFrame(plot.data[0].x === before ? check : report);
 Plotly.relayout(plot, {'xaxis.range[0]': range[0], 'xaxis.range[1]': range[1]});
 check();
 """
@@ -147,8 +147,8 @@ def write_hour(folder):
                 rows["values"][0, 0] = SPIKE_V / scales[0]
             file.write(rows.tobytes())
     channels = [
-        f"{at + 1},{'UI'[at // 3]}{'ABC'[at % 3]},{'ABC'[at % 3]},,{'VA'[at // 3]},{scale},0,0,0,0,1,1,P"
-        for at, scale in enumerate(scales)
+        f"{at + 1},{name},{name[1]},,{'VA'[at // 3]},{scales[at]},0,0,0,0,1,1,P"
+        for at, name in enumerate(["UA", "UB", "UC", "IA", "IB", "IC"])
     ]
     timing = ["50", "1", f"{RATE_HZ},{3_600 * RATE_HZ}", *["01/03/2024,10:00:00.0"] * 2]
     (folder / "hour.cfg").write_text(

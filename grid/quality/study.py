@@ -76,7 +76,9 @@ def _waveform_study(analysis: StoredAnalysis, settings: QualitySettings) -> Stud
     cycles = analysis.cycle_rms() if facts.nominal_hz else None
     events = _waveform_events(cycles, facts, supply) if cycles else None
     survey = replace(survey, flagged=touched_rows(survey, events or []))
-    return Study(analysis.dataset, settings, survey, supply, events, facts.is_counter_rotating, facts)
+    return Study(
+        analysis.dataset, settings, survey, supply, events, facts.is_counter_rotating, facts
+    )
 
 
 def _waveform_events(cycles: CycleRms, facts: Facts, supply: Supply) -> list[Event] | None:

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 
 from grid.demo import furnace
 from tests.waveforms import quiet_log, store_table, three_phase
@@ -83,10 +83,13 @@ def test_stages_are_compared_and_a_dip_opens_its_waveform(dashboard, store, tmp_
     dashboard.wait(lambda: waveform_range_s(dashboard)[0] > 2, "the zoom")
     (tmp_path / "ct.csv").write_text("frequency_hz,gain,phase_deg\n50,0.99,0\n")
     press(dashboard, "summary", "Channels and wiring")
-    dashboard.find_all(".harmonics-responses input[type=file]")[1].send_keys(str(tmp_path / "ct.csv"))
+    dashboard.find_all(".harmonics-responses input[type=file]")[1].send_keys(
+        str(tmp_path / "ct.csv")
+    )
     dashboard.text("#harmonics-powers", "+1.01 %")
     press(dashboard, "summary", "Channels and wiring")
     press(dashboard, "#harmonics-channels [row-index='3'] [col-id=Ratio]")
-    dashboard.find("#harmonics-channels .ag-cell-inline-editing input").send_keys("00")
+    ratio = dashboard.find("#harmonics-channels .ag-cell-inline-editing input")
+    ratio.send_keys(Keys.CONTROL, "a", Keys.NULL, "100")
     press(dashboard, "#harmonics-wiring-apply")
     dashboard.text("#harmonics-by-phase", "Current L1 1,010 A")

@@ -101,7 +101,9 @@ def _powers(view: View) -> Component | None:
         return None
     if view.study.facts is None:
         return card(
-            "Powers", _plain_table(table), hint("As logged. D is what S leaves beside P and Q, by phase if it can.")
+            "Powers",
+            _plain_table(table),
+            hint("As logged. D is what S leaves beside P and Q, by phase if it can."),
         )
     rule = hint(
         "Q is the fundamental's, and D is what S leaves beside P and Q. Their totals are sums over "

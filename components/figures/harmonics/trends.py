@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from components.figures.harmonics.axes import Timeline, color_of, long_line, name_of, prefixed, visibility
+from components.figures.harmonics.axes import (
+    Timeline,
+    color_of,
+    long_line,
+    name_of,
+    prefixed,
+    visibility,
+)
 from components.theme import BROKEN_LIMIT, INK, new_figure, plain
 from grid.quality.patterns import by_time_of_day, load_of
 from grid.quality.stages import IDLE, MELTING, REFINING, RUNNING
@@ -26,7 +33,9 @@ def trend_figure(
     figure = new_figure(timeline.title, f"{title} ({unit})", showlegend=True)
     for where, values in by_phase.items():
         visible = visibility(where, by_phase)
-        figure.add_trace(long_line(timeline, survey.times_s, values / divisor, where, visible=visible))
+        figure.add_trace(
+            long_line(timeline, survey.times_s, values / divisor, where, visible=visible)
+        )
     figure.update_xaxes(range=timeline.positions(survey.span_s))
     return figure.update_yaxes(fixedrange=True, hoverformat=".4~g")
 
