@@ -3,9 +3,12 @@
 import os
 import subprocess
 import sys
+import time
 from typing import Any
 
-from app.jobs.records import Job, JobRecords
+from app.jobs.records import HEARTBEAT_S, Job, JobRecords
+from app.jobs.runner import run_job
+from grid.errors import GridLensError
 from grid.workspace import Workspace
 
 
@@ -31,3 +34,18 @@ def submit(
                 check=True,
             )
     return job
+
+
+def run_now(
+    workspace: Workspace, kind: str, title: str, dataset_id: str | None, parameters: dict[str, Any]
+) -> None:
+    """Take a turn in the queue and do the work in this process, or wait for its active twin."""
+    records = JobRecords(workspace)
+    job, is_new = records.add(kind, title, dataset_id, parameters)
+    if is_new:
+        job = run_job(workspace, job)
+    while job.is_active:
+        time.sleep(HEARTBEAT_S)
+        job = records.get(job.id)
+    if job.status != "done":
+        raise GridLensError(job.message)

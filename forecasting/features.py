@@ -1,0 +1,209 @@
+"""Model inputs for one origin and one series, as changes from the last known value.
+
+Every series is scaled by its own usual change, so one model serves them all.
+"""
+
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from forecasting.calendar import DAY_SHARE, SPECIAL_DAYS, WEEKDAY, YEAR_SHARE
+from forecasting.encoding import Encoding, Reference
+from forecasting.history import History
+from forecasting.lanes import Lanes
+from forecasting.task import DAY_S
+
+_MAX_NAMED_SERIES = 64
+
+
+class Features(NamedTuple):
+    # [example, step, channel]: the window before the origin.
+    recent: np.ndarray
+    # [example, lead, reference]: the change that each reference made over the leads.
+    paths: np.ndarray
+    # [example, reference]: how far the last value stands above each reference's.
+    standings: np.ndarray
+    # [example, lead, feature]: inputs known ahead.
+    ahead: np.ndarray
+    # [example, feature]
+    context: np.ndarray
+    # [example, lead, column of the calendar]
+    calendar: np.ndarray
+
+    def take(self, examples: np.ndarray | slice) -> "Features":
+        return Features(*(part[examples] for part in self))
+
+
+class Encoder:
+    def __init__(self, encoding: Encoding, history: History) -> None:
+        self.encoding, self.history = encoding, history
+        known_count = history.known.shape[1]
+        self._means, deviations = np.array(encoding.means), np.array(encoding.deviations)
+        self._scales = np.array(encoding.change_scales)
+        self._level_per_change = self._scales / deviations[:known_count]
+        self._known = Lanes.of(self._scaled(history.known).T, encoding.lookback)
+        ahead = (history.ahead - self._means[known_count:]) / deviations[known_count:]
+        self._ahead = Lanes.of(np.nan_to_num(ahead).T, encoding.lookback)
+
+    def continued(self, origins: np.ndarray, forecasts: np.ndarray) -> "Encoder":
+        """An encoder for which each origin's [step, target] forecasts have come true.
+
+        Other inputs hold their last value. Ask it about `origins + steps` only.
+        """
+        known = np.repeat(self.history.known[origins, None], forecasts.shape[1], axis=1)
+        known[..., : self.history.target_count] = forecasts
+        encoder = copy(self)
+        encoder._known = self._known.continued(origins, self._scaled(known).transpose(0, 2, 1))
+        return encoder
+
+    def _scaled(self, known: np.ndarray) -> np.ndarray:
+        scaled = np.nan_to_num((known - self._means[: len(self._scales)]) / self._scales)
+        # The last lane is the targets' mean, which moves with whatever drives them all.
+        together = scaled[..., : self.history.target_count].mean(axis=-1, keepdims=True)
+        return np.concatenate([scaled, together], axis=-1)
+
+    def features(self, origins: np.ndarray, series: np.ndarray) -> Features:
+        encoding = self.encoding
+        window = self._known.stretch(series, origins, -encoding.window, encoding.window + 1)
+        last = window[:, -1:]
+        channels = [window[:, :-1] - last]
+        if self.history.target_count > 1:
+            together = self._known.stretch(
+                len(self._scales), origins, -encoding.window, encoding.window + 1
+            )
+            channels.append(together[:, :-1] - together[:, -1:])
+        references = [self._reference(r, origins, series, window) for r in encoding.references]
+        lead_rows = origins[:, None] + 1 + np.arange(encoding.reach)
+        calendar = self.history.calendar[lead_rows]
+        context = [
+            last * self._level_per_change[series, None],
+            *(standing for _, standing in references),
+            *self._recent_summary(origins, series, window),
+            *self._neighbours(origins),
+            *self._detail(origins, series),
+            *self._calendar(calendar),
+        ]
+        if 1 < self.history.target_count <= _MAX_NAMED_SERIES:
+            context.append(np.eye(self.history.target_count)[series])
+        return Features(
+            recent=np.stack(channels, axis=-1),
+            paths=np.stack([path for path, _ in references], axis=-1),
+            standings=np.column_stack([standing[:, 0] for _, standing in references]),
+            ahead=self._known_ahead(origins),
+            context=np.column_stack([np.asarray(part, np.float32) for part in context]),
+            calendar=calendar,
+        )
+
+    def changes(self, origins: np.ndarray, series: np.ndarray) -> np.ndarray:
+        """[example, lead]: what the models learn to predict. NaN where nothing is sound."""
+        lead_rows = origins[:, None] + 1 + np.arange(self.encoding.reach)
+        change = self.history.sound[lead_rows, series[:, None]] - self._last(origins, series)
+        return (change / self._scales[series, None]).astype(np.float32)
+
+    def values(self, changes: np.ndarray, origins: np.ndarray, series: np.ndarray) -> np.ndarray:
+        """Predicted changes as values in the series' own unit."""
+        values = self._last(origins, series) + changes * self._scales[series, None]
+        return np.maximum(values, self.encoding.floors[series, None])
+
+    def volatility(self, origins: np.ndarray, span: int) -> np.ndarray:
+        """[origin, target]: the mean step of the last `span` rows, in each target's own unit."""
+        targets = np.arange(self.history.target_count)
+        return self._known.mean_move(targets, origins[:, None], span) * self._scales[targets]
+
+    def _last(self, origins: np.ndarray, series: np.ndarray) -> np.ndarray:
+        last = self._known.at(series, origins, 0) * self._scales[series] + self._means[series]
+        return last[:, None]
+
+    def _reference(
+        self, reference: Reference, origins: np.ndarray, series: np.ndarray, window: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The reference's path over the leads, and how the recent past stands against it."""
+        season, reach = reference.season, self.encoding.reach
+        before, after = self.encoding.window, min(reach, season)
+        # Early in the history, the oldest season there is stands in for those before it.
+        available = np.maximum(origins // season, 1)
+        seasons = (
+            self._known.stretch(
+                series, origins, -season * np.minimum(back, available) - before, before + 1 + after
+            )
+            for back in range(1, reference.count + 1)
+        )
+        if reference.median:
+            typical = _middle(list(seasons))
+        else:
+            typical = sum(seasons, np.float32(0)) / reference.count
+        path = typical[:, before + 1 + np.arange(reach) % season] - typical[:, before, None]
+        excess = window - typical[:, : before + 1]
+        now = excess[:, -1]
+        earlier = [excess[:, -1 - lag] - now for lag in (1, min(3, before), before // 4)]
+        return path, np.column_stack([now, *earlier, excess.mean(axis=1) - now])
+
+    def _recent_summary(
+        self, origins: np.ndarray, series: np.ndarray, window: np.ndarray
+    ) -> list[np.ndarray]:
+        last, day = window[:, -1], self.encoding.day_steps
+        summary = [np.median(window[:, -size:], axis=1) - last for size in (3, 7, 15)]
+        summary += [window.min(axis=1) - last, window.max(axis=1) - last]
+        for span in sorted({4, self.encoding.window, max(day // 4, 2), max(day, 2), 7 * day}):
+            summary.append(self._known.mean(series, origins, span) - last)
+            summary.append(np.log(self._known.mean_move(series, origins, span) + 0.02))
+        return summary
+
+    def _neighbours(self, origins: np.ndarray) -> list[np.ndarray]:
+        lanes = np.array(self.encoding.neighbours, dtype=int)
+        lags = sorted({0, 1, min(4, self.encoding.reach + 1), self.encoding.day_steps})
+        now, *earlier = (self._known.at(lanes, origins[:, None], -lag) for lag in lags)
+        return [now * self._level_per_change[lanes], *(now - then for then in earlier)]
+
+    def _detail(self, origins: np.ndarray, series: np.ndarray) -> list[np.ndarray]:
+        """The last step's finer course, and how it differs from the step and the week before."""
+        detail = self.history.detail
+        if not detail.shape[2]:
+            return []
+        # A forecast has no finer course, so the same weekday's last measured one stands in.
+        origins = np.maximum(origins - 7 * -(-self._known.forecast_steps // 7), 0)
+        now, scale = detail[origins, series], self._scales[series, None]
+        earlier = [detail[np.maximum(origins - lag, 0), series] for lag in (1, 7)]
+        bases = [self.history.known[origins, series][:, None], *earlier]
+        return [np.nan_to_num((now - base) / scale) for base in bases]
+
+    def _calendar(self, calendar: np.ndarray) -> list[np.ndarray]:
+        first, last = calendar[:, 0], calendar[:, -1]
+        parts = [np.eye(7)[first[:, WEEKDAY].astype(int)], first[:, SPECIAL_DAYS]]
+        if self.encoding.reach * self.encoding.step_s > DAY_S / 4 and self.encoding.reach > 1:
+            parts.append(last[:, SPECIAL_DAYS])
+        if self.encoding.step_s < DAY_S:
+            # The high orders mark shift changes and the position within the hour.
+            orders = [1, 2, 3, 4, 6, 8, 12] + ([24, 48] if self.encoding.step_s < 3600 else [])
+            parts.append(_waves(first[:, DAY_SHARE], orders))
+        if self.encoding.knows_year:
+            parts.append(_waves(first[:, YEAR_SHARE], [1, 2]))
+        return parts
+
+    def _known_ahead(self, origins: np.ndarray) -> np.ndarray:
+        """Each input at each lead, and its change since the origin and since a day before."""
+        reach, day = self.encoding.reach, self.encoding.day_steps
+        parts = [np.empty((len(origins), reach, 0), np.float32)]
+        for column in range(self.history.ahead.shape[1]):
+            coming = self._ahead.stretch(column, origins, 0, reach + 1)
+            day_before = self._ahead.stretch(column, origins, 1 - day, reach)
+            leads = coming[:, 1:]
+            parts.append(np.stack([leads, leads - coming[:, :1], leads - day_before], axis=-1))
+        return np.concatenate(parts, axis=-1)
+
+
+def _waves(share: np.ndarray, orders: list[int]) -> np.ndarray:
+    angles = np.float32(2 * np.pi) * share[:, None] * np.array(orders, np.float32)
+    return np.hstack([np.sin(angles), np.cos(angles)])
+
+
+def _middle(arrays: list[np.ndarray]) -> np.ndarray:
+    """The elementwise median of an odd few arrays, several times quicker than np.median."""
+    for _ in range(len(arrays) // 2 + 1):
+        largest, *rest = arrays
+        arrays = []
+        for other in rest:
+            arrays.append(np.minimum(largest, other))
+            largest = np.maximum(largest, other)
+    return largest

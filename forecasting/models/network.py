@@ -1,0 +1,130 @@
+"""Training a Keras network: a short cosine schedule, and a shorter one to bring it up to date."""
+
+from forecasting.models.tensorflow_start import HAS_GPU, tf  # isort: skip
+
+import threading
+from pathlib import Path
+
+import keras
+import numpy as np
+from keras import KerasTensor, ops
+
+from forecasting.features import Features
+from forecasting.lesson import Examples, Lesson
+from forecasting.models import architectures
+from forecasting.models.forecaster import ChangeForecaster, Epoch, Watcher, watch_nothing
+from forecasting.models.network_frame import build_network, network_inputs
+from forecasting.task import Recipe
+
+_STEPS_PER_EXECUTION = 25
+_MAX_STEPS_PER_EPOCH = 200
+_UPDATE_SHARE = 0.5
+_WEIGHT_DECAY = 0.1
+# Seeding is global in Keras, and models are built on several threads.
+_BUILDING = threading.Lock()
+
+
+class Network(ChangeForecaster):
+    model: keras.Model | None = None
+
+    def __init__(self, architecture: str) -> None:
+        self._name = architecture
+
+    def fit(self, lesson: Lesson, watch: Watcher = watch_nothing) -> None:
+        examples, recipe = lesson.examples(), lesson.recipe
+        inputs = network_inputs(examples.features)
+        share = 1.0 if self.model is None else _UPDATE_SHARE
+        if self.model is None:
+            with _BUILDING:
+                keras.utils.set_random_seed(recipe.seed + sum(self._name.encode()))
+                self._use(build_network(getattr(architectures, self._name), inputs, recipe))
+        assert self.model is not None
+        if not self.model.compiled:
+            compile_network(self.model, recipe)
+            self._batch_size = recipe.batch_size or (256 if len(examples) > 10_000 else 64)
+        epochs = max(round(recipe.epochs * share), 1)
+        batches, steps = batch_stream(inputs, examples, self._batch_size, recipe)
+        check = lesson.validation_examples()
+
+        def report(epoch: int, logs: dict[str, float]) -> None:
+            error = None if check is None else self.error(check)
+            watch((epoch + 1) / epochs, Epoch(training_error=logs["loss"], validation_error=error))
+
+        def learning_rate(epoch: int) -> float:
+            return (
+                recipe.learning_rate
+                * share
+                * float(np.cos(np.pi / 2 * (epoch + 0.5) / epochs)) ** 2
+            )
+
+        self.model.fit(
+            batches,
+            epochs=epochs,
+            steps_per_epoch=steps,
+            shuffle=False,
+            verbose=0,
+            callbacks=[
+                keras.callbacks.LearningRateScheduler(learning_rate),
+                keras.callbacks.LambdaCallback(on_epoch_end=report),
+            ],
+        )
+
+    def error(self, examples: Examples) -> float:
+        errors = np.abs(self.predict_changes(examples.features) - examples.changes)
+        return float(np.mean(np.nan_to_num(errors) * examples.weights[:, None]))
+
+    def predict_changes(self, features: Features) -> np.ndarray:
+        return self._forward(network_inputs(features)).numpy()
+
+    def save(self, folder: Path) -> None:
+        assert self.model is not None
+        # A bare copy, without the optimiser's state, which is twice the weights' size.
+        keras.Model(self.model.input, self.model.output).save(folder / "network.keras")
+
+    def load(self, folder: Path) -> None:
+        self._use(keras.saving.load_model(folder / "network.keras", compile=False))
+
+    def _use(self, model: keras.Model) -> None:
+        self.model = model
+        # One graph for any batch size; `model.predict` spends 50 ms a call on its own set-up.
+        signature = {name: tf.TensorSpec(part.shape) for name, part in model.input.items()}
+        self._forward = tf.function(model, input_signature=[signature], autograph=False)
+
+
+def compile_network(model: keras.Model, recipe: Recipe) -> None:
+    def loss(measured: KerasTensor, predicted: KerasTensor) -> KerasTensor:
+        size = ops.abs(ops.where(ops.isnan(measured), 0.0, ops.nan_to_num(measured) - predicted))
+        if recipe.loss == "squared":
+            size = size**2
+        elif recipe.loss == "huber":
+            size = ops.where(size < 1, size**2 / 2, size - 0.5)
+        return ops.mean(size, axis=-1)
+
+    model.compile(
+        keras.optimizers.AdamW(
+            recipe.learning_rate, weight_decay=_WEIGHT_DECAY, epsilon=recipe.epsilon
+        ),
+        loss,
+        # XLA cannot compile the fused recurrent kernels that a GPU uses.
+        jit_compile=not HAS_GPU,
+        steps_per_execution=_STEPS_PER_EXECUTION,
+    )
+
+
+def batch_stream(
+    inputs: dict[str, np.ndarray], examples: Examples, batch_size: int, recipe: Recipe
+) -> tuple[tf.data.Dataset, int]:
+    """Endless shuffled batches of one size, so that XLA compiles once; and an epoch's steps."""
+    steps = min(len(examples) / batch_size, _MAX_STEPS_PER_EPOCH * 256 / batch_size) * recipe.effort
+    steps = max(round(steps / _STEPS_PER_EXECUTION), 1) * _STEPS_PER_EXECUTION
+    tensors = tf.nest.map_structure(tf.constant, (inputs, examples.changes, examples.weights))
+    random = np.random.default_rng([recipe.seed, len(examples)])
+    needed = recipe.epochs * steps * batch_size
+    passes = [random.permutation(len(examples)) for _ in range(-(-needed // len(examples)))]
+    order = np.concatenate(passes)[:needed].reshape(-1, batch_size)
+
+    def gather(batch: tf.Tensor) -> object:
+        return tf.nest.map_structure(lambda tensor: tf.gather(tensor, batch), tensors)
+
+    gather = tf.autograph.experimental.do_not_convert(gather)
+    return tf.data.Dataset.from_tensor_slices(order).map(gather).repeat(), steps

@@ -1,0 +1,95 @@
+"""The stored documents: a task's record, its runs, its champions and its issued forecasts."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from forecasting.encoding import Encoding
+from forecasting.metrics import Scores
+from forecasting.models.catalogue import CATALOGUE
+from forecasting.models.forecaster import Epoch
+from forecasting.task import Plan, Task
+
+
+class Entry(BaseModel, frozen=True):
+    """A row of the leaderboard."""
+
+    model: str
+    status: Literal["waiting", "training", "done", "failed"] = "waiting"
+    reason: str = ""
+    curve: tuple[Epoch, ...] = ()
+    members: dict[str, float] = {}
+    fit_s: float | None = None
+    forecast_s: float | None = None
+    validation: Scores | None = None
+    test: Scores | None = None
+    # What ranks it: the validation MAE, or its ratio to naive's where the targets' units differ.
+    rank_error: float | None = None
+
+    @property
+    def label(self) -> str:
+        return CATALOGUE[self.model].label
+
+
+class Run(BaseModel, frozen=True):
+    id: str
+    task: Task
+    plan: Plan
+    created: datetime
+    dataset_version: str
+    inputs: tuple[str, ...]
+    encoding: Encoding
+    same_unit: bool
+    entries: tuple[Entry, ...]
+    is_finished: bool = False
+    # The models that validation cannot tell from the best one.
+    tied: tuple[str, ...] = ()
+    # What became of the championship, in a sentence.
+    outcome: str = ""
+
+    @property
+    def ranked(self) -> list[Entry]:
+        """The best on validation first, and those without a score last. The simpler wins a tie."""
+        return sorted(self.entries, key=lambda e: (e.rank_error is None, e.rank_error or 0))
+
+    def entry(self, model: str) -> Entry:
+        return next(entry for entry in self.entries if entry.model == model)
+
+
+class Champion(BaseModel, frozen=True):
+    """A run's model, brought up to date. Its scores stay those of the run's backtest."""
+
+    id: str
+    run_id: str
+    model: str
+    since: datetime
+    # The last row that it has learnt from, and the dataset's version then.
+    last_row: datetime
+    dataset_version: str
+    is_pinned: bool = False
+
+
+class TaskRecord(BaseModel, frozen=True):
+    task: Task
+    last_trained: datetime
+    # A task that serves another analysis, which is never the operator's default.
+    is_auxiliary: bool = False
+    # The last one reigns; the others can be rolled back to.
+    champions: tuple[Champion, ...] = ()
+
+    @property
+    def champion(self) -> Champion | None:
+        return self.champions[-1] if self.champions else None
+
+
+class Issue(BaseModel, frozen=True):
+    """A forecast past the last measured row. It is kept as issued."""
+
+    id: str
+    issued: datetime
+    champion: Champion
+    dataset_version: str
+    # A projection runs further than the task's horizon, on request.
+    is_projection: bool = False
+    notes: tuple[str, ...] = ()
