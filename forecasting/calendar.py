@@ -42,8 +42,8 @@ def _holiday_shares(country: str | None, years: range) -> pd.Series:
     if regions is None:
         return pd.Series(index=pd.DatetimeIndex([]), dtype=float)
     calendars = [
-        holidays.country_holidays(str(country), subdiv=region, years=years)
-        for region in regions or [None]
+        holidays.country_holidays(str(country), subdiv=region or None, years=years)
+        for region in regions or [""]
     ]
     dates = pd.DatetimeIndex([date for calendar in calendars for date in list(calendar)])
     return dates.value_counts() / len(calendars)

@@ -4,6 +4,7 @@ Every series is scaled by its own usual change, so one model serves them all.
 """
 
 from copy import copy
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -132,7 +133,7 @@ class Encoder:
         if reference.median:
             typical = _middle(list(seasons))
         else:
-            typical = sum(seasons, np.float32(0)) / reference.count
+            typical = reduce(np.add, seasons) / reference.count
         path = typical[:, before + 1 + np.arange(reach) % season] - typical[:, before, None]
         excess = window - typical[:, : before + 1]
         now = excess[:, -1]
