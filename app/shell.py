@@ -73,6 +73,7 @@ def draw_page(path: str, search: str | None, _redraw: object) -> tuple[list[Comp
         )
         for page in all_pages()
     ]
+    path = "/data" if path == "/" else path
     page = next((page for page in all_pages() if page.path == path), None)
     if page is None:
         return menu, notice("There is no such page. Choose one from the menu.")

@@ -44,7 +44,7 @@ def notice(message: str | list[Any], *, is_problem: bool = False) -> Component:
 
 def needs_upload(what: str) -> Component:
     """A page's empty state."""
-    return notice([f"This page needs {what}. ", dcc.Link("Upload a file", href="/"), "."])
+    return notice([f"This page needs {what}. ", dcc.Link("Upload a file", href="/data"), "."])
 
 
 def card(title: str, *children: Component | None) -> Component:

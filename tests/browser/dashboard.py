@@ -73,7 +73,7 @@ class Dashboard:
             "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)}
         )
 
-    def open(self, path="/"):
+    def open(self, path="/data"):
         self.driver.get(self.url + path)
         self.find("#page h1")
 

@@ -17,7 +17,7 @@ def meter_file(path, start, offset=0.0):
 
 
 def test_from_a_dropped_file_to_a_deleted_dataset(dashboard, store, tmp_path):
-    dashboard.open("/")
+    dashboard.open("/data")
     (tmp_path / "empty.csv").touch()
     uploading.drop(dashboard, tmp_path / "empty.csv")
     dashboard.text("#data-reading", "empty.csv is empty")

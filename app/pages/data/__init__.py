@@ -12,7 +12,7 @@ def _layout(visit: Visit) -> Component:
 
 
 PAGE = Page(
-    path="/",
+    path="/data",
     title="Data",
     menu_order=10,
     layout=_layout,

@@ -52,7 +52,7 @@ def _onward_links(dataset: Dataset) -> Component:
     links = [
         dcc.Link(f"{page.title} →", href=page_url(page.path, dataset.id), className="data-onward")
         for page in shell.all_pages()
-        if page.path != "/" and page.suits(dataset)
+        if page.path not in ("/", "/data") and page.suits(dataset)
     ]
     return dmc.Group(links, gap="xs")
 
