@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import pandas as pd
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from grid.errors import GridLensError
 from grid.network.model import SWITCH_CODES, Network, Powers, has_tap_changer
@@ -102,7 +102,7 @@ class Plant(BaseModel, frozen=True):
 class LoadScaling(BaseModel, frozen=True):
     kind: Literal["scaling"] = "scaling"
     # None for every load.
-    number: int | None
+    number: int | None = None
     factor: Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
     def describe(self, network: Network) -> str:
@@ -116,6 +116,25 @@ class LoadScaling(BaseModel, frozen=True):
 Change = Annotated[
     Switching | TapMove | CapacitorBank | Plant | LoadScaling, Field(discriminator="kind")
 ]
+_CHANGE_LIST = TypeAdapter(list[Change])
+
+
+def parse_changes(stored: Any) -> list[Change]:
+    return _CHANGE_LIST.validate_python(stored)
+
+
+def dump_changes(changes: list[Change]) -> list[dict[str, Any]]:
+    return _CHANGE_LIST.dump_python(changes)
+
+
+def with_change(network: Network, changes: Sequence[Change], change: Change) -> list[Change]:
+    """Add a change, if it can be made. Toggling a switch back takes the first toggle away."""
+    if isinstance(change, Switching):
+        opposite = change.model_copy(update={"closed": not change.closed})
+        if opposite in changes:
+            return [other for other in changes if other != opposite]
+    changed_network(network, [*changes, change])
+    return [*changes, change]
 
 
 def changed_network(network: Network, changes: Sequence[Change]) -> Network:

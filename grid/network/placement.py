@@ -72,8 +72,10 @@ class Placement(BaseModel, frozen=True):
         return [by_key.get((row.element, row.number)) for row in network.injections.itertuples()]
 
     def unplaced(self, network: Network) -> list[str]:
-        pairs = zip(network.injections["name"], self.links_in_order(network), strict=True)
-        return [name for name, link in pairs if link is None or not (link.p or link.shape)]
+        """The names of those that keep their nominal power, unless that is nothing."""
+        pairs = zip(network.injections.itertuples(), self.links_in_order(network), strict=True)
+        idle = (row for row, link in pairs if link is None or not (link.p or link.shape))
+        return [row.name for row in idle if row.p_mw or row.q_mvar]
 
     def rescaled(self, network: Network, table: pd.DataFrame) -> Self:
         """With each borrowed column's peak in `table` taken to its element's nominal power."""
@@ -136,7 +138,7 @@ def propose_placement(
 
     `shapes` is for the generators, by number, that no column drives.
     """
-    links = _named_links(network, columns)
+    links = named_links(network, columns)
     if not any(link.p for link in links):
         links = _borrowed_links(network, columns, table)
     driven = {link.number for link in links if link.element == "sgen"}
@@ -148,7 +150,7 @@ def propose_placement(
     return Placement(links=tuple(links)).rescaled(network, table)
 
 
-def _named_links(network: Network, columns: Sequence[Column]) -> list[Link]:
+def named_links(network: Network, columns: Sequence[Column]) -> list[Link]:
     def key(name: str) -> str:
         return " ".join(name.replace("_", " ").casefold().split())
 
@@ -180,6 +182,11 @@ def _borrowed_links(network: Network, columns: Sequence[Column], table: pd.DataF
         map(signal_of, chosen), key=lambda signal: -np.nanmean(np.abs(signal.in_unit(table, "MW")))
     )
     loads = network.injections[network.injections["element"] == "load"]
+    if loads.empty:
+        raise GridLensError(
+            "The network has no load to give a profile to, and no column is named after one of "
+            "its generators. Add its loads, or name the columns after the generators."
+        )
     by_size = sorted(loads.itertuples(), key=lambda load: -load.p_mw)
     return [
         Link(element="load", number=load.number, p=signal, is_borrowed=True)

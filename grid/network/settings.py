@@ -1,16 +1,18 @@
 """What is stored with a dataset about its network and its losses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Self
 
 from pydantic import BaseModel, Field
 
+from grid.errors import GridLensError
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
+from grid.measurements.units import conversion_factor
 from grid.network.catalogue import DEFAULT_NETWORK
 from grid.network.changes import Change
 from grid.network.flow import SolverName
-from grid.network.placement import Placement, Signal
+from grid.network.placement import Placement, Signal, signal_of
 
 _NAME = "losses"
 
@@ -30,6 +32,23 @@ class Metering(BaseModel, frozen=True):
 
     infeed: tuple[Signal, ...] = ()
     offtake: tuple[Signal, ...] = ()
+
+    @classmethod
+    def of(cls, dataset: Dataset, infeed: Sequence[str], offtake: Sequence[str]) -> Self:
+        if (offtake and not infeed) or set(infeed) & set(offtake):
+            raise GridLensError(
+                "Metered losses need an infeed, and no column can be on both sides."
+            )
+
+        def signal(name: str) -> Signal:
+            found = signal_of(dataset.column(name), assumed_unit="")
+            if conversion_factor(found.unit, "MW") is None:
+                raise GridLensError(
+                    f'"{name}" has no unit of active power or energy. Set it on the Data page.'
+                )
+            return found
+
+        return cls(infeed=tuple(map(signal, infeed)), offtake=tuple(map(signal, offtake)))
 
     @property
     def columns(self) -> list[str]:
@@ -56,6 +75,8 @@ class LossSettings(BaseModel, frozen=True):
     metering: Metering = Metering()
     error_price_eur_per_mwh: Amount = 8.0
     energy_price_eur_per_mwh: Amount = 80.0
+    # From the last measurement to the delivery day. None for the next midnight.
+    gap_hours: Annotated[float, Field(ge=0, le=168)] | None = None
     # None for the step of the data.
     settlement_minutes: Annotated[int, Field(gt=0, le=1440)] | None = None
 

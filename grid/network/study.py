@@ -20,12 +20,14 @@ from grid.network.placement import (
     is_active_power,
     is_reactive_power,
     is_undescribed,
+    named_links,
     propose_placement,
     signal_of,
 )
 from grid.network.settings import LossSettings, read_settings, update_settings
 from grid.network.shapes import Shape
 from grid.network.solver import solve, solve_losses
+from grid.network.topology import unsupplied_buses
 from grid.progress import Report, report_nothing
 
 ILLUSTRATION = "Illustration: the profiles were not measured on this network"
@@ -76,9 +78,24 @@ class Study:
     def is_metered(self) -> bool:
         return bool(self.settings.metering.infeed)
 
+    def remarks(self) -> list[str]:
+        """What anyone who relies on the results should know about the loads."""
+        if not self.has_loads:
+            return []
+        network = self.network
+        lists = {
+            "Held at nominal power, for want of a column": self.placement.unplaced(network),
+            "Read as MW, for want of a unit": self._assumed_units(),
+            "Without supply, so any load there is unserved": network.bus_names[
+                unsupplied_buses(network)
+            ].tolist(),
+        }
+        remarks = [f"{what}: {name_list(names)}." for what, names in lists.items() if names]
+        return [f"{self.caveat}.", *remarks] if self.caveat else remarks
+
     def read(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """Raw values as power, by default of the placed and metered columns."""
-        names = self.columns if columns is None else columns
+        names = self.columns if columns is None else list(dict.fromkeys(columns))
         return self.as_powers(self.store.read(self.dataset, names))
 
     @property
@@ -113,6 +130,12 @@ class Study:
         powers, solver = self.powers(table), self.settings.solver
         return solve_losses(self.network, powers, solver=solver, report=report)
 
+    def actual_mw(self, table: pd.DataFrame, report: Report = report_nothing) -> pd.Series:
+        """What forecasts are scored against: metered losses, or else those of the power flow."""
+        if self.is_metered:
+            return self.metered_mw(table)
+        return pd.Series(self.losses(table, report).total_mw, index=table.index)
+
     def known_before(self, time: pd.Timestamp) -> Self:
         """With borrowed profiles ordered and scaled as they would have been at that time."""
         if not any(link.is_borrowed for link in self.placement.links):
@@ -122,6 +145,12 @@ class Study:
             past = table[table.index < time]
             return replace(self, placement=self.placement.rescaled(self.network, past))
         return replace(self, placement=self._proposed(before=time))
+
+    def _assumed_units(self) -> list[str]:
+        """The columns that drive an element as they are, though nobody has given their unit."""
+        links = () if self.placement.is_edited else self.placement.links
+        names = [link.p.column for link in links if link.p and not link.is_borrowed]
+        return [name for name in names if self.dataset.column(name).unit is None]
 
     def _stored_placement(self) -> Placement:
         own = self.settings.of_network(self.network_key)
@@ -147,7 +176,8 @@ class Study:
 
     def _proposed(self, before: pd.Timestamp | None = None) -> Placement:
         columns = self._placeable_columns()
-        if self.is_metered and not any(map(is_active_power, columns)):
+        is_named = any(link.p for link in named_links(self.network, columns))
+        if self.is_metered and not is_named and not any(map(is_active_power, columns)):
             return Placement(links=())
         table = self.read([column.name for column in columns])
         kinds = self.network.net.sgen["type"] if self.network_key == WITH_GENERATION else {}
@@ -165,3 +195,11 @@ def power_columns(dataset: Dataset) -> list[Column]:
 def suits_losses(dataset: Dataset) -> bool:
     has_power = any(not is_reactive_power(column) for column in power_columns(dataset))
     return dataset.kind == "trend" and dataset.version.step_s is not None and has_power
+
+
+def name_list(names: Sequence[str], most: int = 6) -> str:
+    """
+    >>> name_list(["Bus 1", "Bus 2", "Bus 3"], most=1)
+    'Bus 1 and 2 more'
+    """
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -36,6 +36,14 @@ class BestSwitching:
     is_within_limits: bool
     states_tried: int
 
+    @property
+    def summary(self) -> str:
+        tried = f"Radial states tried: {self.states_tried:,}."
+        if not self.is_within_limits:
+            closest = "This one" if self.operations else "The present one"
+            return f"{tried} None stays within the limits. {closest} comes closest."
+        return tried if self.operations else f"{tried} None is better than the present one."
+
 
 def find_best_switching(
     network: Network,
