@@ -13,11 +13,17 @@ import time
 from pathlib import Path
 
 import numpy as np
+from plotly.io.json import to_json_plotly
 
+from app.datasets import current_store
+from app.pages.losses.what_if import show_result
+from forecasting.losses.outlook import loss_outlook
 from grid.network.changes import changed_network
 from grid.network.settings import Limits
 from grid.network.solver import solve_losses
+from grid.network.study import Study
 from grid.network.switching import find_best_switching
+from tests.forecasting.losses.predictions import nodal_period, prediction_with_errors
 from tests.grid.network.cases import (
     AGREEMENT_CASES,
     cigre,
@@ -104,6 +110,26 @@ def best_switching():
     show(f"case33bw, best switching, in {seconds:.1f} s", figure, "202.68 to 139.55 kW")
 
 
+def on_the_page():
+    """The what-if is timed as its callback runs: reading, both flows, checks and figures."""
+    store = current_store()
+    dataset = store.named("zones")
+    study = Study.open(store, dataset)
+    changes = [
+        {"kind": "switching", "element": "line", "number": 14, "closed": True},
+        {"kind": "bank", "bus": 8, "rating_mvar": 1},
+    ]
+    seconds, _ = timed(lambda: to_json_plotly(show_result(changes, dataset.id, 7)), repeats=5)
+    show("CIGRE MV, what-if for a week, on the server", f"{seconds:.3f} s", "under 0.5 s")
+    # A hundred past days' errors make 200 scenarios.
+    measured = study.read().iloc[-101 * 48 :]
+    days = measured.to_numpy().reshape(101, 48, -1)
+    prediction = prediction_with_errors(measured.iloc[48:], np.diff(days, axis=0), measured[-48:])
+    seconds, outlook = timed(lambda: loss_outlook(study, nodal_period(prediction)), repeats=5)
+    scenarios = len(outlook.curves["nodal"].scenarios_mw)
+    show(f"CIGRE MV, {scenarios} scenarios of a day", f"{seconds:.3f} s", "under 1 s")
+
+
 def main():
     zone_loads = Path(os.environ["GRIDLENS_TEST_DATA"]) / "tasks" / "zone-loads.csv.gz"
     with tempfile.TemporaryDirectory() as workspace:
@@ -112,6 +138,7 @@ def main():
         agreement()
         whole_command(zone_loads, year_of_cigre())
         best_switching()
+        on_the_page()
 
 
 if __name__ == "__main__":

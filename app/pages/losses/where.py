@@ -1,0 +1,171 @@
+"""Where and when: the diagram, an element's course, the ranking, voltages and violations."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from dash import Input, Output, callback, html, no_update
+from dash.development.base_component import Component
+
+from app.pages.losses.context import SHOWN, clock_time, shown_loads
+from components.chart import Chart
+from components.figures.losses.diagram import one_line_diagram
+from components.figures.losses.elements import (
+    branch_figure,
+    bus_figure,
+    ranking_figure,
+    voltage_profile,
+)
+from components.widgets import card, data_table, side_by_side, significant, stack
+from forecasting.losses.outlook import Outlook
+from grid.network.findings import loss_ranking
+from grid.network.flow import Flow, States
+from grid.network.study import Study
+
+DIAGRAM = Chart("losses-diagram")
+ELEMENT = Chart("losses-element")
+PROFILE = Chart("losses-profile")
+RANKING = Chart("losses-ranking")
+_SLIDER_MARKS = 4
+
+
+def sections(study: Study, outlook: Outlook, flow: Flow) -> list[Component]:
+    network, states, limits = study.network, flow.states, study.settings.limits
+    peak = int(np.nanargmax(flow.losses.total_mw))
+    ranking = loss_ranking(network, states, outlook.hours)
+    diagram, profile = _at_step(study, states, peak, outlook.times[peak])
+    course = branch_figure(network, states, outlook.times, ranking.index[0], limits)
+
+    def chart(which: Chart, title: str, figure: go.Figure, **options: Any) -> Component:
+        return which.card(title, figure, study.dataset, caveat=study.caveat, **options)
+
+    slider = _slider(outlook.times, peak)
+    return [
+        side_by_side(
+            chart(DIAGRAM, "One-line diagram", diagram, controls=slider, height_px=600),
+            stack(
+                chart(ELEMENT, "Element clicked in the diagram", course, height_px=274),
+                chart(PROFILE, "Voltage along each feeder", profile, height_px=274),
+            ),
+        ),
+        side_by_side(
+            chart(
+                RANKING,
+                "Where the losses arise",
+                ranking_figure(ranking),
+                controls=_no_load(study, ranking),
+            ),
+            _violations(study, outlook),
+        ),
+    ]
+
+
+def _slider(times: pd.DatetimeIndex, step: int) -> Component:
+    marked = range(
+        0, len(times), max(len(times) // (7 if len(times) % 7 == 0 else _SLIDER_MARKS), 1)
+    )
+    pattern = "%a" if times[-1] - times[0] > pd.Timedelta(days=2) else "%H:%M"
+    return dmc.Slider(
+        id="losses-step",
+        value=step,
+        min=0,
+        max=max(len(times) - 1, 1),
+        label=None,
+        marks=[{"value": at, "label": times[at].strftime(pattern)} for at in marked],
+        thumbLabel="Time",
+        size="sm",
+        w=300,
+        mb=14,
+    )
+
+
+def _at_step(
+    study: Study, states: States, step: int, instant: pd.Timestamp
+) -> tuple[go.Figure, go.Figure]:
+    arguments = study.network, states, step, study.settings.limits
+    diagram, profile = one_line_diagram(*arguments), voltage_profile(*arguments)
+    # In the figure itself, so that a saved image says which time it shows.
+    stamp = {"text": f"<b>{clock_time(instant)}</b>", "xref": "paper", "yref": "paper"}
+    stamp_place = {"x": 0, "y": 0, "showarrow": False}
+    for figure in diagram, profile:
+        figure.update_layout(annotations=[stamp | stamp_place])
+    return diagram, profile
+
+
+def _no_load(study: Study, ranking: pd.DataFrame) -> Component:
+    net = study.network.net
+    if len(net.trafo) and not net.trafo["pfe_kw"].any():
+        text = "No iron loss is given: see Network"
+    else:
+        load_mwh, no_load_mwh = ranking[["load_loss_mwh", "no_load_loss_mwh"]].sum()
+        text = f"Load loss {significant(load_mwh)} MWh, no-load {significant(no_load_mwh)} MWh"
+    return html.P(text, className="hint")
+
+
+def _violations(study: Study, outlook: Outlook) -> Component:
+    limits, times = study.settings.limits, outlook.times
+    band = (
+        f"loading up to {limits.max_loading_pct:g} %, voltage from {limits.min_voltage_pu:g} to "
+        f"{limits.max_voltage_pu:g} pu"
+    )
+    title = "Overloads and voltage violations"
+    has_scenarios = len(outlook.curves["nodal"].scenarios_mw) > 0
+    if not outlook.violations:
+        none = "None has a probability of 5 % or more" if has_scenarios else "None"
+        return card(title, html.P(f"{none}. The limits are {band}.", id="losses-no-violations"))
+    rows = [
+        {
+            "Element": found.name,
+            "Limit": found.kind,
+            "From": clock_time(times[found.first_step]),
+            "Until": clock_time(
+                times[found.last_step] + pd.Timedelta(hours=outlook.hours[found.last_step])
+            ),
+            "Expected" if outlook.period.is_forecast else "Worst": (
+                f"{found.value:.1f} %" if found.kind == "Overload" else f"{found.value:.3f} pu"
+            ),
+        }
+        | ({"Probability": found.probability} if has_scenarios else {})
+        for found in outlook.violations
+    ]
+    wide = {"minWidth": 135}
+    table = data_table(
+        "losses-violations",
+        pd.DataFrame(rows),
+        formats={"Probability": ".0%"},
+        column_options={"From": wide, "Until": wide, "Limit": {"minWidth": 115}},
+    )
+    chance = " Probability is the share of error scenarios beyond the limit, at the likeliest step."
+    hint = f"The limits are {band}.{chance if has_scenarios else ''}"
+    return card(title, html.P(hint, className="hint"), table)
+
+
+@callback(
+    Output(DIAGRAM.graph, "figure"),
+    Output(PROFILE.graph, "figure"),
+    Input("losses-step", "value"),
+    *SHOWN,
+    prevent_initial_call=True,
+)
+def show_step(step: int, dataset_id: str, days: int) -> tuple[go.Figure, go.Figure]:
+    study, loads = shown_loads(dataset_id, days)
+    row = loads.iloc[[min(step, len(loads) - 1)]]
+    return _at_step(study, study.flow(row).states, 0, row.index[0])
+
+
+@callback(
+    Output(ELEMENT.graph, "figure"),
+    Input(DIAGRAM.graph, "clickData"),
+    *SHOWN,
+    prevent_initial_call=True,
+)
+def show_element(click: dict[str, Any] | None, dataset_id: str, days: int) -> Any:
+    if not click or "customdata" not in click["points"][0]:
+        return no_update
+    kind, position = click["points"][0]["customdata"].split()
+    study, loads = shown_loads(dataset_id, days)
+    draw = bus_figure if kind == "bus" else branch_figure
+    states = study.flow(loads).states
+    return draw(study.network, states, loads.index, int(position), study.settings.limits)

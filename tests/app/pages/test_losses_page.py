@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from plotly.io.json import to_json_plotly
+
+from app.jobs.queue import run_now
+from app.page import Visit
+from app.pages.losses import layout
+from app.pages.losses.placement import placement_from_rows, placement_rows
+from components.widgets import table_rows
+from grid.errors import GridLensError
+from grid.network.settings import Metering, update_settings
+from grid.network.study import Study
+from tests.grid.network.cases import store_loads
+
+
+def drawn(store, dataset):
+    return to_json_plotly(layout(Visit(store, dataset, {})))
+
+
+def test_a_measured_overload_is_listed_and_missing_iron_loss_is_said(store):
+    dataset = store_loads(store, {"Load R1_MW": [10] * 20 + [16] * 2 + [10] * 2})
+    page = drawn(store, dataset)
+    assert '"Element":"Trafo 0-1","Limit":"Overload"' in page
+    assert '"From":"Mon 1 Jan 20:00","Until":"Mon 1 Jan 22:00"' in page
+    assert "No iron loss is given" in page
+
+
+def test_entered_no_load_loss_adds_to_the_total(store):
+    dataset = store_loads(store, {"Load R1_MW": [14.994] * 2})
+    update_settings(store, dataset, lambda now: now.with_network("cigre-mv", no_load_kw={1: 20}))
+    study = Study.open(store, dataset)
+    assert study.losses(study.read()).total_mw == pytest.approx(0.3036 + 0.021, abs=5e-4)
+
+
+def test_a_meter_alone_shows_what_it_read(store):
+    dataset = store_loads(store, {"Losses_kW": np.full(24, 500)})
+    assert "is a loss meter" in drawn(store, dataset)
+    metering = Metering.of(dataset, ["Losses_kW"], [])
+    update_settings(store, dataset, lambda now: now.changed(metering=metering))
+    page = drawn(store, dataset)
+    assert "The network lost 12.0 MWh" in page
+    assert "Illustration" not in page.partition("losses-placement")[0]
+
+
+def test_edits_of_the_placement(store):
+    study = Study.open(
+        store, store_loads(store, {"a_MW": [4, 8], "b_kW": [1, 2], "c_kvar": [3, 3]})
+    )
+    rows = table_rows(placement_rows(study))
+    assert placement_from_rows(study, rows).links_in_order(study.network) == (
+        study.placement.links_in_order(study.network)
+    )
+    rows[0] |= {"P column": "b_kW"}
+    rows[1] |= {"P column": "b_kW", "Q column": "c_kvar", "Borrowed": False}
+    rows[2] |= {"P column": "a_MW", "P unit": "kW", "Scale": -1, "Borrowed": False}
+    table = study.read(["a_MW", "b_kW", "c_kvar"])
+    powers = placement_from_rows(study, rows[::-1]).powers(study.network, table)
+    assert powers.p_mw[1, :3] == pytest.approx([14.994, 0.002, -0.008])
+    assert powers.q_mvar[1, 1] == pytest.approx(0.003)
+    rows[2]["Scale"] = None
+    with pytest.raises(GridLensError, match="Load R4 has no scale"):
+        placement_from_rows(study, rows)
+
+
+def test_pandapower_searches_in_a_job_and_saves_the_result(store):
+    dataset = store_loads(store, {"Load R1_MW": [10] * 2})
+    update_settings(store, dataset, lambda now: now.changed(solver="pandapower"))
+    parameters = {"dataset_id": dataset.id, "days": 1, "any_line": True, "changes": []}
+    run_now(store.workspace, "best_switching", "Search", dataset.id, parameters)
+    study = Study.open(store, dataset)
+    found = study.settings.of_network("cigre-mv").scenarios["Best switching"]
+    assert "Close Line 14-8 at S1" in [change.describe(study.network) for change in found]
