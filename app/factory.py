@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import dash
-import diskcache
 
 from app import access, chart_export, shell  # noqa: F401  (chart_export registers callbacks)
+from app.jobs import panel
+from app.jobs.relay import RelayManager
 from app.notifications import notify_error
 from grid.workspace import Workspace
 
@@ -16,7 +17,7 @@ def create_app(workspace: Workspace) -> dash.Dash:
     # Mantine 3 draws a blank page on the React version that Dash picks by default.
     dash._dash_renderer._set_react_version("19.2.4")
     # diskcache stores pickles, so its folder is private and apart from the uploads.
-    cache = diskcache.Cache(workspace.folder("callback-cache"))
+    relays = RelayManager(workspace.folder("callback-cache"))
     pages = shell.all_pages()
     app = dash.Dash(
         __name__,
@@ -24,12 +25,13 @@ def create_app(workspace: Workspace) -> dash.Dash:
         update_title="",
         assets_folder=str(_ASSETS),
         suppress_callback_exceptions=True,
-        background_callback_manager=dash.DiskcacheManager(cache),
+        background_callback_manager=relays,
         on_error=notify_error,
         health_endpoint="healthz",
     )
     app.layout = shell.layout()
     access.guard(app.server)
+    app.server.register_blueprint(panel.routes)
     for page in pages:
         if page.routes is not None:
             app.server.register_blueprint(page.routes)

@@ -1,6 +1,8 @@
 """The dashboard under embedded gunicorn."""
 
+import importlib
 import socket
+import threading
 from typing import Any
 
 from flask import Flask
@@ -9,6 +11,10 @@ from gunicorn.app.base import BaseApplication
 from app.access import LOOPBACK_HOSTS
 from app.settings import Settings
 from grid.errors import GridLensError
+
+# Pages import these when first needed, which takes seconds.
+_SLOW_IMPORTS = ("sklearn.cluster", "scipy.signal", "pandapower")
+_WARM_UP_AFTER_S = 8
 
 
 class _Gunicorn(BaseApplication):
@@ -51,6 +57,16 @@ def run(server: Flask, listener: socket.socket) -> None:
         "timeout": 300,
         "graceful_timeout": 2,
         "loglevel": "warning",
+        "post_worker_init": _warm_up_soon,
         "control_socket_disable": True,
     }
     _Gunicorn(server, options).run()
+
+
+def _warm_up_soon(_worker: object) -> None:
+    """After the first page, which needs none of it."""
+    timer = threading.Timer(
+        _WARM_UP_AFTER_S, lambda: [*map(importlib.import_module, _SLOW_IMPORTS)]
+    )
+    timer.daemon = True
+    timer.start()

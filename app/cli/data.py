@@ -47,6 +47,7 @@ def import_(
 ) -> None:
     """Create a dataset from files, or extend one."""
     from app.datasets import current_store
+    from app.jobs.after_import import after_import
     from grid.measurements.importing import import_files
     from grid.measurements.reading.archives import InputFile
     from grid.measurements.reading.options import read_options
@@ -56,6 +57,7 @@ def import_(
     options = read_options(context.params)
     store = current_store()
     imported = import_files(store, name, inputs, options, country=country, replace_values=replace)
+    after_import(store.workspace, imported.dataset)
     dataset, version = imported.dataset, imported.dataset.version
     decisions = [f"{decision.topic}: {decision.text}" for decision in imported.decisions]
     result = {

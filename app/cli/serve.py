@@ -1,5 +1,6 @@
 """`gridlens serve`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -14,10 +15,15 @@ def serve(
 ) -> None:
     """Run the dashboard."""
     from app import server
-    from app.settings import current_workspace
+    from app.jobs.first_start import start_demo
+    from app.jobs.runner import SERVER_PID
+    from app.settings import Settings, current_workspace
 
     listener = server.listen(host, port)
     workspace = current_workspace()
+    os.environ[SERVER_PID] = str(os.getpid())
+    if Settings().demo:
+        start_demo(workspace)
 
     from app.factory import create_app
 

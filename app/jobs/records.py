@@ -36,6 +36,11 @@ class Job(BaseModel, frozen=True):
     def is_active(self) -> bool:
         return self.status in ("queued", "running")
 
+    def is_twin(self, other: "Job") -> bool:
+        """Whether the two are the same work."""
+        fields = ("kind", "dataset_id", "parameters")
+        return all(getattr(self, field) == getattr(other, field) for field in fields)
+
     def time_left_s(self, now_s: float) -> float | None:
         """At the pace so far; None until there is a pace to go by."""
         if self.started_s is None or self.fraction < 0.02:

@@ -7,12 +7,16 @@ import threading
 import time
 from contextlib import suppress
 
+import psutil
 from filelock import BaseFileLock, Timeout
 
 from app.errors import explain
 from app.jobs.records import HEARTBEAT_S, Job, JobRecords
 from app.settings import Settings, current_workspace
 from grid.workspace import Workspace
+
+# The variable by which a server tells the jobs that it starts to stop with it.
+SERVER_PID = "GRIDLENS_SERVER_PID"
 
 
 def run_job(workspace: Workspace, job: Job) -> Job:
@@ -55,13 +59,23 @@ def _wait_for_slot(records: JobRecords, job: Job) -> BaseFileLock:
 
 
 def _keep_beating(records: JobRecords, job: Job, finished: threading.Event) -> None:
+    server = os.environ.get(SERVER_PID)
     while not finished.wait(HEARTBEAT_S):
         records.beat(job.id)
+        if server is not None and not _is_alive(server):
+            records.end(job.id, "interrupted", "The server was stopped.")
         current = records.get(job.id)
         if not current.is_active and not finished.is_set():
             # Native code cannot be interrupted, and every write is atomic, so just leave.
             print(f"{job.title}: {current.message}", file=sys.stderr, flush=True)
             os._exit(2)
+
+
+def _is_alive(pid: str) -> bool:
+    try:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 if __name__ == "__main__":

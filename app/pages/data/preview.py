@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from app.datasets import current_store
 from app.errors import explain
+from app.jobs.after_import import after_import
 from app.notifications import notify
 from app.page import LOCATION, REDRAW, page_url
 from app.pages.data import facts
@@ -235,6 +236,7 @@ def store_files(
     for column in imported.dataset.columns:
         if column.name in corrections:
             correct_column(store, imported.dataset, column.name, corrections[column.name])
+    after_import(store.workspace, imported.dataset)
     notify(imported.summary)
     set_props(LOCATION, {"search": page_url("", imported.dataset.id)})
     set_props(REDRAW, {"data": new_id()})
