@@ -127,7 +127,7 @@ def _challenge(runs: RunStore, run: Run, source: Source, holder: Champion) -> tu
     model = run.ranked[0].model
     holder_run = runs.run(run.task, holder.run_id)
     challenger = runs.backtest(run, model)
-    is_new = challenger.origins >= _on_clock_of(holder.last_row, challenger.origins)
+    is_new = challenger.origins >= on_clock_of(holder.last_row, challenger.origins)
     if is_new.any():
         span, where = "test", f"the {is_new.sum():,} origins after the champion's last row"
         challenger = challenger.at_origins(is_new)
@@ -170,7 +170,7 @@ def _forecast_anew(
     return load_champion(runs, task, holder).predict(encoder, origins, task.reach)[:, task.gap :]
 
 
-def _on_clock_of(time: datetime, times: pd.DatetimeIndex) -> pd.Timestamp:
+def on_clock_of(time: datetime, times: pd.DatetimeIndex) -> pd.Timestamp:
     """A dataset without a zone may be given one after its champion was crowned."""
     stamp = pd.Timestamp(time)
     if stamp.tz is not None and times.tz is not None:

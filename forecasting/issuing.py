@@ -8,6 +8,7 @@ import pandas as pd
 from forecasting.bands import BAND_NAMES, calibrate
 from forecasting.champion import load_champion
 from forecasting.committee import Committee
+from forecasting.drift import measure_drift
 from forecasting.features import Encoder
 from forecasting.forecasts import Forecasts
 from forecasting.history import History, step_offset
@@ -59,7 +60,8 @@ def issue_forecast(
     )
     history = source.history(task, run.inputs, fit_until=None, future_steps=steps + 2 * task.reach)
     encoder, origin = Encoder(run.encoding, history), np.array([history.rows - 1])
-    forecast = (committee or load_champion(runs, task, champion)).predict(encoder, origin, steps)
+    committee = committee or load_champion(runs, task, champion)
+    forecast = committee.predict(encoder, origin, steps)
     bands, notes = runs.bands(run, champion.model), _missing_inputs(source, task, history, steps)
     issue = Issue(
         id=new_id(),
@@ -67,6 +69,7 @@ def issue_forecast(
         champion=champion,
         dataset_version=runs.dataset.version.id,
         is_projection=projection_steps is not None,
+        drift=measure_drift(runs, run, champion, committee, encoder),
     )
     if steps > task.reach:
         tried = _backtest_projection(runs, run, champion.model, encoder, steps)

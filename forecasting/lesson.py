@@ -1,7 +1,7 @@
 """What a model is given to learn from: the rows known at one point in time."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -61,6 +61,10 @@ class Lesson:
         scales = np.array(encoder.encoding.change_scales[: encoder.history.target_count])
         weights = scales / scales.mean() if same_unit else np.ones(len(scales))
         return cls(encoder, rows, recipe, weights, coming_origins, steps, may_validate)
+
+    def moved(self, encoder: Encoder, rows: int) -> "Lesson":
+        """The same lesson from other inputs or other rows."""
+        return replace(self, encoder=encoder, rows=rows, _examples=None, _lock=threading.Lock())
 
     def examples(self) -> Examples:
         """Built once, however many models learn from them at the same time."""

@@ -83,6 +83,27 @@ class TaskRecord(BaseModel, frozen=True):
         return self.champions[-1] if self.champions else None
 
 
+class Drift(BaseModel, frozen=True):
+    """How the champion does on the rows that have come since it was trained."""
+
+    origins: int
+    # Its error on them, over its error in the backtest.
+    error_ratio: float
+    is_drifting: bool
+
+    @property
+    def sentence(self) -> str:
+        if self.is_drifting:
+            return (
+                f"The champion is drifting: on its last {self.origins:,} forecasts the error is "
+                f"{self.error_ratio:.1f} times that of its backtest. Retrain it."
+            )
+        return (
+            f"On its last {self.origins:,} forecasts of newer data, the champion's error is "
+            f"{self.error_ratio:.0%} of its backtest's."
+        )
+
+
 class Issue(BaseModel, frozen=True):
     """A forecast past the last measured row. It is kept as issued."""
 
@@ -93,3 +114,5 @@ class Issue(BaseModel, frozen=True):
     # A projection runs further than the task's horizon, on request.
     is_projection: bool = False
     notes: tuple[str, ...] = ()
+    # None until the data has moved a whole horizon past the champion's last row.
+    drift: Drift | None = None

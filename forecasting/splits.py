@@ -56,12 +56,12 @@ def split_rows(times: pd.DatetimeIndex, task: Task, plan: Plan) -> Split:
             "Lengthen the test span."
         )
     stride = plan.stride or task.horizon
-    test = _span(times, task, rows - test_steps, rows, stride)
+    test = span_between(times, task, rows - test_steps, rows, stride)
     if len(test.origins):
         # A long delivery day's spare leads must not reach the test span either.
         before = test.fit_rows - 2 * (task.leads - task.horizon)
         steps = max(min(max(test_steps, usual, before // 10), before // 5), shortest)
-        validation = _span(times, task, before - steps, before, stride)
+        validation = span_between(times, task, before - steps, before, stride)
         if len(validation.origins) and validation.fit_rows >= _least_training_rows(task):
             return Split(validation, test)
     needed = _least_training_rows(task) + 2 * task.gap + shortest + (plan.test_steps or shortest)
@@ -77,7 +77,7 @@ def _least_training_rows(task: Task) -> int:
     return 2 * task.reach + _MIN_TRAINING_ORIGINS
 
 
-def _span(times: pd.DatetimeIndex, task: Task, start: int, end: int, stride: int) -> Span:
+def span_between(times: pd.DatetimeIndex, task: Task, start: int, end: int, stride: int) -> Span:
     start = max(start, task.gap + 1)
     if not task.delivery_day:
         first_leads = np.arange(end - task.horizon, start - 1, -stride)[::-1]

@@ -78,13 +78,9 @@ def task_step_s(dataset: Dataset, step: str | None = None) -> float:
     if not own_s:
         raise GridLensError(f'Too few rows: "{dataset.name}" has one. Import a longer period.')
     # Stamps jitter by milliseconds, and a local day can have 23 or 25 hours.
-    own_s = (
-        DAY_S
-        if abs(own_s - DAY_S) <= 3600
-        else float(round(own_s))
-        if own_s > 5
-        else round(own_s, 2) or own_s
-    )
+    if abs(own_s - DAY_S) <= 3600:
+        own_s = DAY_S
+    own_s = round(own_s, 0 if own_s > 5 else 2) or own_s
     try:
         step_s = own_s if not step else pd.Timedelta(step.replace("H", "h")).total_seconds()
     except ValueError:
@@ -95,6 +91,11 @@ def task_step_s(dataset: Dataset, step: str | None = None) -> float:
             "Write it like 15min, 1h or 1D."
         )
     return step_s
+
+
+def task_rows(dataset: Dataset, step: str | None = None) -> int:
+    """About how many rows the dataset has at this step."""
+    return int(dataset.version.rows * task_step_s(dataset) / task_step_s(dataset, step))
 
 
 def gap_steps(step_s: float, *, issue_hour: float, delay_h: float) -> int:

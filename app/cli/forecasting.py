@@ -1,4 +1,4 @@
-"""`gridlens train`, `forecast` and `tasks`."""
+"""`gridlens train`, `forecast`, `study` and `tasks`."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -42,6 +42,9 @@ def train(
     effort: Annotated[
         float, typer.Option(min=0.05, max=100, help="Scales the training time.")
     ] = 1.0,
+    preset: Annotated[
+        str | None, typer.Option(help="A study's own models, window, split and optimiser.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Backtest the models on rolling origins, and choose the champion."""
@@ -49,18 +52,20 @@ def train(
     from app.jobs.kinds.train import Request
     from app.jobs.queue import run_now
     from forecasting.run_store import RunStore
-    from forecasting.task import Plan, Recipe
-    from forecasting.task_setup import define_task
+    from forecasting.studies.presets import preset_named
+    from forecasting.task import Plan
+    from forecasting.task_setup import define_task, task_rows
 
     store = current_store()
     dataset = store.named(name)
+    usual = preset_named(preset).plan(task_rows(dataset, step)) if preset else Plan()
     plan = Plan(
-        models=tuple(models.split(",")) if models else None,
-        test_steps=test_steps,
+        models=tuple(models.split(",")) if models else usual.models,
+        test_steps=test_steps or usual.test_steps,
         stride=stride,
         strategy="recursive" if recursive else "direct",
         folds=folds,
-        recipe=Recipe(effort=effort),
+        recipe=usual.recipe.model_copy(update={"effort": effort}),
     )
     task = define_task(
         store,
@@ -121,11 +126,42 @@ def forecast(
     chosen = runs.crowned(task).task
     issue = issue_forecast(runs, chosen, projection_steps=steps)
     table = forecast_table(runs.issued_forecast(chosen, issue))
-    for note in issue.notes:
+    warnings = [issue.drift.sentence] if issue.drift and issue.drift.is_drifting else []
+    for note in [*issue.notes, *warnings]:
         typer.echo(note, err=True)
     typer.echo(
         to_csv(table.assign(note="Simulated data") if runs.dataset.simulated else table), nl=False
     )
+
+
+@commands.command()
+def study(
+    name: DatasetName,
+    kind: Annotated[str, typer.Argument(help="hyperband, learning-rate, sweep, inputs or seeds.")],
+    model: Annotated[str, typer.Option(help="The model to study.")] = "feed_forward",
+    task: Annotated[str | None, typer.Option(metavar="T", help="A task's id.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Vary one model's settings on a trained task, and score each on validation."""
+    from app.datasets import current_store
+    from app.jobs.kinds.study import Request
+    from app.jobs.queue import run_now
+    from forecasting.run_store import RunStore
+    from forecasting.studies.results import stored_studies
+    from forecasting.studies.running import studied_model
+
+    studied_model(kind, model)
+    store = current_store()
+    runs = RunStore(store, store.named(name))
+    dataset, last = runs.dataset, runs.runs(runs.crowned(task).task)[0]
+    request = Request.model_validate(
+        {"dataset_id": dataset.id, "task": last.task, "plan": last.plan, "kind": kind, "model": model}
+    )
+    title = f"Studying {dataset.label}"
+    run_now(store.workspace, "study", title, dataset.id, request.model_dump(mode="json"))
+    result = next(result for result in stored_studies(runs, last.task) if result.kind == kind)
+    text = f"{dataset.label}: {result.sentence}\n{result.table.to_string(index=False)}"
+    print_result(result.model_dump() | {"simulated": dataset.simulated}, text, as_json=as_json)
 
 
 @commands.command()

@@ -68,6 +68,7 @@ CATALOGUE = {
         _network("lstm_autoencoder", "LSTM autoencoder", 18),
         _network("nodal_lstm", "Nodal LSTM", 14),
         _network("eresnet", "eResNet", 11),
+        ModelSpec("chronos_2", "Chronos-2", "pretrained", "chronos.Chronos", 150),
         ModelSpec(ENSEMBLE, "Ensemble", "ensemble", "", 0.2),
     )
 }

@@ -3,6 +3,7 @@
 from forecasting.models.tensorflow_start import HAS_GPU, tf  # isort: skip
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import keras
@@ -17,7 +18,7 @@ from forecasting.models.network_frame import build_network, network_inputs
 from forecasting.task import Recipe
 
 _STEPS_PER_EXECUTION = 25
-_MAX_STEPS_PER_EPOCH = 200
+_MAX_EPOCH_EXAMPLES, _MAX_EPOCH_STEPS = 51_200, 2_000
 _UPDATE_SHARE = 0.5
 _WEIGHT_DECAY = 0.1
 # Seeding is global in Keras, and models are built on several threads.
@@ -31,9 +32,39 @@ class Network(ChangeForecaster):
         self._name = architecture
 
     def fit(self, lesson: Lesson, watch: Watcher = watch_nothing) -> None:
+        recipe, check = lesson.recipe, lesson.validation_examples()
+        share = 1.0 if self.model is None else _UPDATE_SHARE
+        epochs = max(round(recipe.epochs * share), 1)
+        cosine = np.cos(np.pi / 2 * (np.arange(epochs) + 0.5) / epochs) ** 2
+
+        def report(epoch: int, loss: float) -> None:
+            error = None if check is None else self.error(check)
+            watch((epoch + 1) / epochs, Epoch(training_error=loss, validation_error=error))
+
+        self._train(lesson, recipe.learning_rate * share * cosine, report)
+
+    def errors_by_rate(self, lesson: Lesson, rates: np.ndarray, watch: Watcher) -> list[float]:
+        """The validation error after a few steps at each learning rate in turn."""
+        check, errors = lesson.validation_examples(), list[float]()
+        assert check is not None
+
+        def report(epoch: int, _loss: float) -> None:
+            errors.append(self.error(check))
+            watch((epoch + 1) / len(rates), None)
+
+        self._train(lesson, rates, report, steps=_STEPS_PER_EXECUTION)
+        return errors
+
+    def _train(
+        self,
+        lesson: Lesson,
+        rates: np.ndarray,
+        report: Callable[[int, float], None],
+        steps: int | None = None,
+    ) -> None:
+        """One epoch at each rate."""
         examples, recipe = lesson.examples(), lesson.recipe
         inputs = network_inputs(examples.features)
-        share = 1.0 if self.model is None else _UPDATE_SHARE
         if self.model is None:
             with _BUILDING:
                 keras.utils.set_random_seed(recipe.seed + sum(self._name.encode()))
@@ -42,30 +73,18 @@ class Network(ChangeForecaster):
         if not self.model.compiled:
             compile_network(self.model, recipe)
             self._batch_size = recipe.batch_size or (256 if len(examples) > 10_000 else 64)
-        epochs = max(round(recipe.epochs * share), 1)
-        batches, steps = batch_stream(inputs, examples, self._batch_size, recipe)
-        check = lesson.validation_examples()
-
-        def report(epoch: int, logs: dict[str, float]) -> None:
-            error = None if check is None else self.error(check)
-            watch((epoch + 1) / epochs, Epoch(training_error=logs["loss"], validation_error=error))
-
-        def learning_rate(epoch: int) -> float:
-            return (
-                recipe.learning_rate
-                * share
-                * float(np.cos(np.pi / 2 * (epoch + 0.5) / epochs)) ** 2
-            )
-
+        steps = steps or _epoch_steps(len(examples), self._batch_size, recipe.effort)
         self.model.fit(
-            batches,
-            epochs=epochs,
+            _batches(inputs, examples, (len(rates) * steps, self._batch_size), recipe.seed),
+            epochs=len(rates),
             steps_per_epoch=steps,
             shuffle=False,
             verbose=0,
             callbacks=[
-                keras.callbacks.LearningRateScheduler(learning_rate),
-                keras.callbacks.LambdaCallback(on_epoch_end=report),
+                keras.callbacks.LearningRateScheduler(lambda epoch: float(rates[epoch])),
+                keras.callbacks.LambdaCallback(
+                    on_epoch_end=lambda epoch, logs: report(epoch, logs["loss"])
+                ),
             ],
         )
 
@@ -111,20 +130,22 @@ def compile_network(model: keras.Model, recipe: Recipe) -> None:
     )
 
 
-def batch_stream(
-    inputs: dict[str, np.ndarray], examples: Examples, batch_size: int, recipe: Recipe
-) -> tuple[tf.data.Dataset, int]:
-    """Endless shuffled batches of one size, so that XLA compiles once; and an epoch's steps."""
-    steps = min(len(examples) / batch_size, _MAX_STEPS_PER_EPOCH * 256 / batch_size) * recipe.effort
-    steps = max(round(steps / _STEPS_PER_EXECUTION), 1) * _STEPS_PER_EXECUTION
+def _epoch_steps(example_count: int, batch_size: int, effort: float) -> int:
+    steps = min(min(example_count, _MAX_EPOCH_EXAMPLES) / batch_size, _MAX_EPOCH_STEPS) * effort
+    return max(round(steps / _STEPS_PER_EXECUTION), 1) * _STEPS_PER_EXECUTION
+
+
+def _batches(
+    inputs: dict[str, np.ndarray], examples: Examples, shape: tuple[int, int], seed: int
+) -> tf.data.Dataset:
+    """Shuffled batches, `shape` in count and size. With one size, XLA compiles once."""
     tensors = tf.nest.map_structure(tf.constant, (inputs, examples.changes, examples.weights))
-    random = np.random.default_rng([recipe.seed, len(examples)])
-    needed = recipe.epochs * steps * batch_size
+    random, needed = np.random.default_rng([seed, len(examples)]), shape[0] * shape[1]
     passes = [random.permutation(len(examples)) for _ in range(-(-needed // len(examples)))]
-    order = np.concatenate(passes)[:needed].reshape(-1, batch_size)
+    order = np.concatenate(passes)[:needed].reshape(shape)
 
     def gather(batch: tf.Tensor) -> object:
         return tf.nest.map_structure(lambda tensor: tf.gather(tensor, batch), tensors)
 
     gather = tf.autograph.experimental.do_not_convert(gather)
-    return tf.data.Dataset.from_tensor_slices(order).map(gather).repeat(), steps
+    return tf.data.Dataset.from_tensor_slices(order).map(gather).repeat()

@@ -1,0 +1,1 @@
+"""Experiments for the specialist. They score on validation origins and change no champion."""
