@@ -97,6 +97,8 @@ def train(
 
 
 def _table(run: "Run") -> str:
+    from forecasting.verdict import cautions
+
     lines = [f"{'Model':<22}{'Validation MAE':>15}{'Test MAE':>11}{'80 % band':>11}{'Fit (s)':>9}"]
     for entry in run.ranked:
         if entry.validation and entry.test:
@@ -106,7 +108,7 @@ def _table(run: "Run") -> str:
             )
         else:
             lines.append(f"{entry.label:<22}failed: {entry.reason}")
-    return "\n".join([*lines, run.outcome])
+    return "\n".join([*lines, *cautions(run), run.outcome])
 
 
 @commands.command()
@@ -155,7 +157,13 @@ def study(
     runs = RunStore(store, store.named(name))
     dataset, last = runs.dataset, runs.runs(runs.crowned(task).task)[0]
     request = Request.model_validate(
-        {"dataset_id": dataset.id, "task": last.task, "plan": last.plan, "kind": kind, "model": model}
+        {
+            "dataset_id": dataset.id,
+            "task": last.task,
+            "plan": last.plan,
+            "kind": kind,
+            "model": model,
+        }
     )
     title = f"Studying {dataset.label}"
     run_now(store.workspace, "study", title, dataset.id, request.model_dump(mode="json"))

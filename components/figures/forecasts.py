@@ -52,7 +52,7 @@ def errors_figure(errors: dict[str, pd.DataFrame], x_title: str, unit: str) -> g
         figure.add_scatter(
             x=table.index, y=table["mae"], name=name, mode="lines+markers", line_color=color
         )
-    most = max(len(table) for table in errors.values())
+    most = max(map(len, errors.values()))
     return figure.update_traces(marker_size=5).update_xaxes(dtick=1 if most <= 12 else None)
 
 
@@ -74,7 +74,9 @@ def scatter_figure(rows: pd.DataFrame, unit: str) -> go.Figure:
         perfect = {"color": GREY, "dash": "dash"}
         figure.add_scatter(x=ends, y=ends, name="Perfect", mode="lines", line=perfect)
         name = f"Fitted: {slope:.3f} × measured {'−' if offset < 0 else '+'} {abs(offset):.4g}"
-        figure.add_scatter(x=ends, y=slope * ends + offset, name=name, mode="lines", line_color=ORANGE)
+        figure.add_scatter(
+            x=ends, y=slope * ends + offset, name=name, mode="lines", line_color=ORANGE
+        )
     return figure
 
 

@@ -24,14 +24,18 @@ def studied_model(kind: str, name: str) -> ModelSpec:
     families = ("network",) if kind in _FOR_NETWORKS else ("network", "classical")
     suitable = [spec.name for spec in CATALOGUE.values() if spec.family in families]
     if name not in suitable:
-        raise GridLensError(f'This study does not suit "{name}". Choose from: {", ".join(suitable)}.')
+        raise GridLensError(
+            f'This study does not suit "{name}". Choose from: {", ".join(suitable)}.'
+        )
     return CATALOGUE[name]
 
 
 def run_study(
     runs: RunStore, task: Task, plan: Plan, kind: Kind, model: str, report: Report = report_nothing
 ) -> StudyResult:
-    bench = Bench(Source.of(runs.store, runs.dataset), task, plan, studied_model(kind, model), report)
+    bench = Bench(
+        Source.of(runs.store, runs.dataset), task, plan, studied_model(kind, model), report
+    )
     report(0.0, "Cleaning the data")
     same_unit = bench.backtest.same_unit
     finding = _method(kind)(bench)

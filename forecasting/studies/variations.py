@@ -27,7 +27,9 @@ def sweep(bench: Bench) -> Finding:
 
     def error(cell: tuple[int, float]) -> float:
         encoding = backtest.encoder.encoding.model_copy(update={"window": cell[0]})
-        lesson = first.moved(Encoder(encoding, backtest.history), min(int(rows * cell[1]), last_rows))
+        lesson = first.moved(
+            Encoder(encoding, backtest.history), min(int(rows * cell[1]), last_rows)
+        )
         return float(backtest.validation_errors(bench.forecast(lesson))[is_scored].mean())
 
     errors = bench.each(error, cells)
