@@ -51,7 +51,9 @@ def import_(
     from grid.measurements.importing import import_files
     from grid.measurements.reading.archives import InputFile
     from grid.measurements.reading.options import read_options
+    from grid.measurements.waveform_files import with_data_files
 
+    files = with_data_files(files)
     has_namesakes = len({path.name for path in files}) < len(set(files))
     inputs = [InputFile(path, str(path) if has_namesakes else path.name) for path in files]
     options = read_options(context.params)

@@ -9,6 +9,7 @@ import pandas as pd
 from grid.measurements.columns import Column, Quantity
 from grid.measurements.meaning import vocabulary as known
 from grid.measurements.meaning.header import Header, of_family, read_header
+from grid.measurements.meaning.respelling import respelled
 from grid.measurements.meaning.values import holds_states, never_falls, runs_upwards
 
 _ENERGIES = (Quantity.ACTIVE_ENERGY, Quantity.REACTIVE_ENERGY, Quantity.APPARENT_ENERGY)
@@ -26,8 +27,12 @@ def describe_columns(
     ('harmonic_v', 'L1', 5, '%')
     """
     names = [str(name) for name in table.columns]
-    neighbours = set(names)
-    headers = [read_header(name, (units or {}).get(name), neighbours) for name in names]
+    spellings = respelled(names)
+    neighbours = set(spellings)
+    headers = [
+        _changed(read_header(spelling, (units or {}).get(name), neighbours), name=name)
+        for name, spelling in zip(names, spellings, strict=True)
+    ]
     headers = _drop_variants(_complete_families(_drop_lone_phases(headers)))
     values = [table.iloc[:, position] for position in range(len(names))]
     headers = [_with_values(*pair) for pair in zip(headers, values, strict=True)]

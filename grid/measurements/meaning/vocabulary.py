@@ -51,8 +51,9 @@ OTHER_QUANTITY = _words(
 THD = _words(r"thd|total harmonic distortion|harmonic distortion|klirrfaktor")
 UNBALANCE = _words(r"unb(?:l|al|alance)?|imbalance|unsymmetrie|desequilibr(?:io|e)|desbalance")
 ORDER = _words(
-    r"(?:h|har|harm|harmonics?|harmonische|harmonique|armonico|order) ?(\d{1,3})"
-    r"|(\d{1,3})(?:st|nd|rd|th) harm(?:onic)?"
+    r"(?:h|i?hd|har|harm|harmonics?|harmonische|oberschwingung|harmonique|armonico|order)"
+    r"(?: (?:voltage|current|spannung|strom))? ?(\d{1,3})"
+    r"|(\d{1,3})(?:(?:st|nd|rd|th) harm(?:onic)?| harmonische| oberschwingung)"
 )
 STATISTICS = {
     "max": _words(r"max(?:imum|im[ao])?|high|alta"),

@@ -44,7 +44,10 @@ def read_delimited(content: bytes, context: Context) -> Sheet:
     if columns is None:
         table = _read_text(body, separator, header, context)
         columns = [trimmed(cells) for cells in table.columns]
-    return Sheet.below(header, columns, usual_decimal="," if name == "semicolon" else ".")
+    # Dates with dots come from places where a point can mark thousands.
+    has_dotted_dates = re.search(r"\d\d\.\d\d\.\d\d", "".join(lines[-2:]))
+    usual_decimal = "," if name == "semicolon" or (has_dotted_dates and name != "comma") else "."
+    return Sheet.below(header, columns, usual_decimal)
 
 
 def _as_utf8(content: bytes, context: Context) -> tuple[bytes, str]:

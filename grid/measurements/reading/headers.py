@@ -1,7 +1,7 @@
 """Where the table starts among titles and summaries, and what its columns are called."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, islice
 from statistics import mode
@@ -10,6 +10,7 @@ from grid.measurements.meaning import usual_unit
 from grid.measurements.reading import limits, vocabulary
 from grid.measurements.reading.numbers import is_number
 from grid.measurements.reading.options import Context, NoTable, counted
+from grid.measurements.reading.preamble import stated_rate_hz
 from grid.measurements.reading.stamps import is_clock, is_stamp
 
 # The table must start within this many rows.
@@ -28,6 +29,8 @@ class Header:
     height: int
     # Columns that the file gives no name.
     unnamed: frozenset[str] = frozenset()
+    # As the rows above the data state it.
+    sample_rate_hz: float | None = None
 
 
 def find_header(head: list[Row], context: Context) -> Header:
@@ -41,13 +44,16 @@ def find_header(head: list[Row], context: Context) -> Header:
     height = body.first_row(rows, stated_row or 0, context)
     width = mode(len(row) for row in rows[height:] if body.is_data(row))
     block = _header_block(rows[stated_row - 1 if stated_row else 0 : height])
+    # A comment sign that stands alone before the names heads no column.
+    block = [row[1:] if len(row) > width and row[0] in ("#", "%") else row for row in block]
     _check_width(block, rows[height], context)
     width = max(width, len(block[0]))
     names, units = _names_and_units([(row + [""] * width)[:width] for row in block], body)
     units = _with_summary_units(units, names, rows[:height])
     if height > 1:
         context.note("Header", f"The data starts in row {height + 1}.")
-    return named_columns(names, units, height, context)
+    header = named_columns(names, units, height, context)
+    return replace(header, sample_rate_hz=stated_rate_hz(rows[:height]))
 
 
 def named_columns(names: Row, units: Row, height: int, context: Context) -> Header:
@@ -228,10 +234,13 @@ def _completed(names: Row, groups: Row, body: _Body) -> Row:
 def _with_summary_units(units: Row, names: Row, above: list[Row]) -> Row:
     """A column's unit may stand only in a summary above it, whose rows may start with a label."""
     for row in above:
-        if 0 <= len(row) - len(names) <= 1 and sum(map(bool, row)) > 2:
+        is_labelled = "unit" in _cell(row, 0).lower()
+        if 0 <= len(row) - len(names) <= 1 and sum(map(bool, row)) > 2 - is_labelled:
             cells = zip(units, row[-len(names) :], names, strict=True)
+            shortest = 1 if is_labelled else 2
             units = [
-                unit or (cell if len(cell) > 1 and cell != name and usual_unit(cell) else "")
+                unit
+                or (cell if len(cell) >= shortest and cell != name and usual_unit(cell) else "")
                 for unit, cell, name in cells
             ]
     return units

@@ -1,5 +1,7 @@
 """Long tables and tables of days, brought to one row for each time."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 
@@ -103,6 +105,24 @@ def _is_generic(name: str) -> bool:
 
 def _is_unit(name: str) -> bool:
     return bool(vocabulary.UNIT.fullmatch(spaced(name)))
+
+
+def with_one_spelling(values: pd.DataFrame) -> pd.DataFrame:
+    """Names that differ only in case, spacing or how a letter is encoded are one series."""
+    values = values.copy(deep=False)
+    for name in values.select_dtypes("object"):
+        usual: dict[str, str] = {}
+        spellings = {
+            text: usual.setdefault(_folded(text), text)
+            for text in values[name].value_counts().index
+        }
+        if len(usual) < len(spellings):
+            values[name] = values[name].map(spellings)
+    return values
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def series_codes(values: pd.DataFrame, keys: list[str]) -> np.ndarray | np.int8:

@@ -18,7 +18,8 @@ MISSING_MARKERS = (
     *("NaN", "nan", "NAN", "null", "NULL", "None", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!"),
 )
 # What loggers and instruments write where they have no value.
-_SENTINELS = (-999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999, 9.9e37, 9.91e37)
+_SENTINELS = (-999, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999, -32767, -32768)
+_OVERFLOW = 1e37
 MARKS = {"point": ".", "comma": ","}
 _GROUPING = {"point": "[,'’ \u00a0\u202f]", "comma": "[.'’ \u00a0\u202f]"}
 _NUMBER = {
@@ -128,10 +129,9 @@ class NumberReader:
             example = next((cells[0].as_py() for cells in marked if len(cells)), "")
             if not is_number(example):
                 return "point"
-            usual = (
-                name for name, mark in MARKS.items() if mark in example and mark == self._usual_mark
-            )
-            decimal = context.known.decimal or next(usual, None)
+            is_usual = not any(map(_crosses_a_thousand, texts))
+            usual = (n for n, mark in MARKS.items() if mark in example and mark == self._usual_mark)
+            decimal = context.known.decimal or (next(usual, None) if is_usual else None)
             if decimal is None:
                 raise context.question(
                     f"In numbers such as {quoted(example)} the mark can be a decimal mark or a "
@@ -159,13 +159,19 @@ class NumberReader:
     def _without_sentinels(self, cells: pa.Array) -> np.ndarray:
         values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         extremes = np.fmin.reduce(values), np.fmax.reduce(values)
-        markers = [x for x in extremes if np.isinf(x) or _is_sentinel(x, values)]
+        markers = [x for x in extremes if abs(x) > _OVERFLOW or _is_sentinel(x, values)]
         for marker in (*markers, *_as_numbers(self._context.options.missing)):
             is_marker = values == marker
             if count := int(is_marker.sum()):
                 self._missing[f"{marker:g}"] = self._missing.get(f"{marker:g}", 0) + count
                 values = np.where(is_marker, np.nan, values)
         return values
+
+
+def _crosses_a_thousand(cells: pa.Array) -> bool:
+    """Whether "987" stands beside "1.023", as it does when the mark is one of thousands."""
+    patterns = (r"^-?[1-9]\d\d$", r"^-?[1-9][.,]\d{3}$")
+    return all(pc.match_substring_regex(cells, pattern).true_count for pattern in patterns)
 
 
 def _is_sentinel(extreme: float, values: np.ndarray) -> bool:

@@ -35,6 +35,13 @@ def read_row_times(sheet: Sheet, found: TimeColumns, context: Context) -> pd.Dat
     if found.period:
         times["period"] = loose_numbers(sheet.columns[found.period], ignoring="[A-Za-z*]")
         times["time"] = times["time"].where(times["period"].between(0, 1500))
+    if found.part:
+        parts = loose_numbers(sheet.columns[found.part])
+        parts = parts - min(np.nanmin(parts), 1)
+        times["period"] = (times["period"] - min(times["period"].min(), 1)) * (
+            np.nanmax(parts) + 1
+        ) + parts
+        times["time"] = times["time"].where(times["period"].notna())
     if found.minute:
         times["minute"] = loose_numbers(sheet.columns[found.minute])
     if found.zone and times["time"].dt.tz is None:

@@ -29,11 +29,15 @@ _DATE = (
     rf"|(?:\d{{1,4}}|{_WORD})(?:st|nd|rd|th)?[-/. 年]+(?:\d{{1,2}}|{_WORD})(?:st|nd|rd|th)?"
     r"[-/., 月]+\d{1,4}[.日]?"
 )
-_STAMP = rf"^(?:{_WORD}\.?,? +|[A-Z][a-z]\.?,? +)??(?P<date>{_DATE})[\sT_,:-]*(?P<clock>.*)$"
+# Quotes, brackets or Excel's ="..." may stand around it.
+_STAMP = (
+    rf"^[='\"\[]*(?:{_WORD}\.?,? +|[A-Z][a-z]\.?,? +)??(?P<date>{_DATE})[\sT_,:-]*"
+    r"(?P<clock>[^'\"\[\]]*)(?:['\"\]]|\[[\w/]+\])?$"
+)
 _CLOCK_FIRST = r"^(\d\d?:\d\d[\d:.]*(?: ?[AaPp][Mm])?),? +(\d+[-/.]\w+[-/.]\d+)$"
 _CLOCK = re.compile(
-    r"(?P<hour>\d{1,2})(?:(?P<early_pass>[AB])?[:.h]?(?P<minute>\d\d)"
-    r"(?:[:.]?(?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?)?)?"
+    r"(?P<hour>\d{1,2})(?:(?P<early_pass>[AB])?[:.h时時]?(?P<minute>\d\d)分?"
+    r"(?:[:.]?(?P<second>\d\d)秒?(?:[.,:](?P<fraction>\d+))?)?)?"
     r"(?:\s*(?P<half>[AP])\.?\s?M\b\.?(?:[.,](?P<late_fraction>\d+))?)?"
     r"(?:\s?(?P<late_pass>[AB*])(?![A-Z]))?(?:\s*(?:UHR|H)\b)?"
     r"\s*(?P<zone>\(?(?:[A-Z]{3,5}|Z)?(?:[+-]\d\d?(?::?\d\d)?)?\)?)"
@@ -61,7 +65,9 @@ def time_of_day(text: str) -> TimeOfDay | None:
     >>> time_of_day("3:21:43 PM.135").nanoseconds / 1e9, time_of_day("02:15B").repeat
     (55303.135, 2)
     """
-    match = _CLOCK.fullmatch(text or "0")
+    text = re.sub(r"^(\d\d)-(\d\d)-(\d\d)$", r"\1:\2:\3", text)
+    # After an offset, the zone's name adds nothing.
+    match = _CLOCK.fullmatch(re.sub(r"(?<=[+-]\d{4}) [A-Z]{3,5}$", "", text) or "0")
     if match is None:
         return None
     hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))

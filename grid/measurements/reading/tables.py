@@ -25,6 +25,7 @@ from grid.measurements.reading.time_columns import TimeColumns, find_time_column
 from grid.measurements.reading.vocabulary import spaced
 
 _ENERGIES = (Quantity.ACTIVE_ENERGY, Quantity.REACTIVE_ENERGY, Quantity.APPARENT_ENERGY)
+_BURST = re.compile(r"(burst|record|segment|capture|frame)( (id|no|nr|number|index))?", re.I)
 _COUNTER = re.compile(r"#|n|no\.?|nr\.?|x|row|index|samples?|sample ?(no\.?|number|index)", re.I)
 
 
@@ -54,17 +55,26 @@ def read_table(sheet: Sheet, context: Context) -> Measurements:
         has_time = np.isfinite(numbers)
     sheet = rows_with_time(sheet, has_time, [name], context)
     values, units = _values(sheet, found, context)
-    if context.options.sample_rate:
-        index = _stated_rate_index(len(values), None, context)
+    if context.options.sample_rate or found is None:
+        rate_hz = context.options.sample_rate or sheet.header.sample_rate_hz or 0
+        index = _stated_rate_index(len(values), rate_hz, None, context)
     else:
         unit = "s" if found and found.clock else stated_time_unit(sheet, name)
         index = pd.Index(waveforms.elapsed_seconds(numbers[has_time], name, unit, context))
+    # A preamble beside the samples, an empty remark or a burst's number is no channel.
+    idle = [
+        n for n in values if _BURST.fullmatch(spaced(n)) or values[n].count() <= 1 < len(values)
+    ]
+    if idle:
+        context.note("Left out", f"No samples: {quoted(*idle)}.")
+        values = values.drop(columns=idle)
     table = values.set_axis(index.rename("time"), copy=False).sort_index()
     return Measurements("waveform", table, describe_columns(table, units))
 
 
-def _stated_rate_index(count: int, start: pd.Timestamp | None, context: Context) -> pd.Index:
-    rate_hz = context.options.sample_rate or 0
+def _stated_rate_index(
+    count: int, rate_hz: float, start: pd.Timestamp | None, context: Context
+) -> pd.Index:
     if rate_hz * waveforms.LONGEST_SAMPLE_STEP_S <= 1:
         raise context.problem(f"{rate_hz:g} Hz is too slow for a waveform. Check the sample rate.")
     context.note("Time", f"Samples at the stated {rate_hz:,g} Hz.")
@@ -82,11 +92,12 @@ def _dated_table(sheet: Sheet, found: TimeColumns, context: Context) -> Measurem
     if ordering.is_newest_first(times):
         context.note("Order", "Newest first. It is stored oldest first.")
         times, values = (table.iloc[::-1].reset_index(drop=True) for table in (times, values))
-    if context.options.sample_rate:
-        times["time"] = _stated_rate_index(len(times), times["time"].iloc[0], context)
+    if rate_hz := context.options.sample_rate:
+        times["time"] = _stated_rate_index(len(times), rate_hz, times["time"].iloc[0], context)
     if found.day_values:
         times, values = layouts.unstack_days(times, values, found.day_values, context)
     keys = layouts.find_keys(times, values, context)
+    values = layouts.with_one_spelling(values) if keys else values
     times["series"] = layouts.series_codes(values, keys)
     times["has_values"], times["is_zero"] = _emptiness(values, keys)
     header = " ".join(f"{name} {sheet.header.units.get(name, '')}" for name in found.used)
@@ -173,7 +184,7 @@ def _placed_in_time(
             "Zone", f"The stamps are instants, shown in {context.options.timezone or 'UTC'}."
         )
     if "period" in times:
-        is_hour = bool(vocabulary.HOUR.search(spaced(found.period or "")))
+        is_hour = not found.part and bool(vocabulary.HOUR.search(spaced(found.period or "")))
         times["time"] = periods.period_starts(times, zone, context, is_hour=is_hour)
         times.attrs["stamps"] = "start"
     times = periods.with_closing_midnights(times)

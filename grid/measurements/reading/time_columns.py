@@ -16,6 +16,7 @@ from grid.measurements.reading.options import Context, quoted
 from grid.measurements.reading.sheet import Sheet
 from grid.measurements.reading.stamps import from_numbers, is_clock, time_of_day
 from grid.measurements.reading.vocabulary import spaced
+from grid.measurements.reading.waveforms import LONGEST_SAMPLE_STEP_S
 from grid.measurements.reading.zones import is_zone
 
 Form = Literal["dates", "numbers", "calendar", "elapsed"]
@@ -38,6 +39,8 @@ class TimeColumns:
     clock: str | None = None
     period: str | None = None
     minute: str | None = None
+    # Numbers the intervals within each hour.
+    part: str | None = None
     zone: str | None = None
     # With one day to a row: the day's values, in order.
     day_values: tuple[str, ...] = ()
@@ -46,7 +49,8 @@ class TimeColumns:
 
     @property
     def used(self) -> list[str]:
-        return [n for n in (*self.main, self.clock, self.period, self.minute, self.zone) if n]
+        names = (*self.main, self.clock, self.period, self.minute, self.part, self.zone)
+        return [name for name in names if name]
 
 
 def find_time_columns(sheet: Sheet, context: Context) -> TimeColumns | None:
@@ -70,7 +74,7 @@ def find_time_columns(sheet: Sheet, context: Context) -> TimeColumns | None:
         numeric = _calendar(sheet) if not stated else None
         numeric = numeric or _numeric_time(sheet, stated)
         if numeric is None:
-            return _without_dates(clocks, context)
+            return _without_dates(sheet, clocks, context)
         found = numeric
     if found.form != "elapsed":
         found = _with_companions(found, sheet, clocks, context)
@@ -96,10 +100,11 @@ def _holds_zones(name: str, cells: list[str]) -> bool:
 
 
 def _merit(name: str, cells: list[str]) -> tuple[bool, ...]:
-    """Best is a column that varies, has times of day, marks starts and is in UTC."""
+    """Best is the time of measuring, which varies, has times of day, marks starts and is in UTC."""
     is_absolute = re.search(r"utc|gmt|\d(z|[+-]\d\d:?\d\d)$", f"{name} {cells[0]}", re.IGNORECASE)
     is_end = vocabulary.INTERVAL_END.search(spaced(name))
-    return len(set(cells)) > 1, _has_times_of_day(cells), not is_end, bool(is_absolute)
+    is_own = not vocabulary.BOOKKEEPING.search(name)
+    return is_own, len(set(cells)) > 1, _has_times_of_day(cells), not is_end, bool(is_absolute)
 
 
 def _has_times_of_day(cells: list[str]) -> bool:
@@ -121,7 +126,7 @@ def _numeric_time(sheet: Sheet, stated: str | None) -> TimeColumns | None:
     headers = {name: f"{name} {sheet.header.units.get(name, '')}" for name in sheet.columns}
     named = [name for name, header in headers.items() if vocabulary.TIME.search(spaced(header))]
     first = next(iter(sheet.columns))
-    lone_unit = [first] if _TIME_UNIT.fullmatch(spaced(first)) else []
+    lone_unit = [first] if _TIME_UNIT.fullmatch(spaced(first).removeprefix("in ")) else []
     unnamed = [name for name in sheet.columns if name in sheet.header.unnamed]
     for name in [stated] if stated else [*named, *lone_unit, *unnamed]:
         if form := _numeric_form(sheet, name):
@@ -143,14 +148,24 @@ def _numeric_form(sheet: Sheet, name: str) -> Form | None:
     if len(numbers) < 2:
         return None
     is_counter = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(sheet.rows)
-    return "elapsed" if unit or ((steps > 0).all() and not is_counter) else None
+    is_rising = (steps > 0).all() or _starts_evenly(sheet.columns[name])
+    return "elapsed" if unit or (is_rising and not is_counter) else None
 
 
-def _without_dates(clocks: list[str], context: Context) -> TimeColumns | None:
+def _starts_evenly(cells: pa.Array) -> bool:
+    """The time of bursts starts again and again, so only neighbouring rows show that it runs."""
+    texts = (str(cell).replace(",", ".") for cell in cells[:30].to_pylist())
+    steps = np.diff(pd.to_numeric(list(texts), errors="coerce"))
+    return 0 < steps.max() < min(1.1 * steps.min(), LONGEST_SAMPLE_STEP_S)
+
+
+def _without_dates(sheet: Sheet, clocks: list[str], context: Context) -> TimeColumns | None:
     if context.options.sample_rate:
         return None
     if clocks:
         return TimeColumns("elapsed", (clocks[0],), clock=clocks[0])
+    if (sheet.header.sample_rate_hz or 0) * LONGEST_SAMPLE_STEP_S > 1:
+        return None
     raise context.no_time_column()
 
 
@@ -171,7 +186,12 @@ def _with_companions(
     )
     if is_daily:
         return found
-    if period := _named(sheet, vocabulary.PERIOD):
+    periods = [name for name in sheet.columns if vocabulary.PERIOD.fullmatch(spaced(name))]
+    hour = next((name for name in periods if vocabulary.HOUR.search(spaced(name))), None)
+    part = _named(sheet, vocabulary.PART_OF_HOUR)
+    if hour and part and len(sheet.columns[part].unique()) <= 13:
+        return replace(found, period=hour, part=part)
+    if period := next(iter(periods), None):
         return replace(found, period=period, minute=_named(sheet, vocabulary.MINUTE))
     numeric = _named(sheet, vocabulary.TIME_OF_DAY)
     return found if numeric in found.main else replace(found, clock=numeric)

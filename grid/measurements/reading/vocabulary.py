@@ -10,9 +10,12 @@ def _words(pattern: str) -> re.Pattern[str]:
 # Matched against `spaced` headers.
 TIME = _words(
     r"\b(t|ts|x|x axis|time\w*|\w*time|date\w*|\w*stamp|epoch|unix|utc|day|datum|\w*zeit|zeit\w*"
-    r"|fecha|hora|heure|temps|tiempo|tijd|czas|data|ora|tid|aika|seconds?|elapsed)\b"
+    r"|fecha|hora|heure|temps|tiempo|tijd|czas|data|ora|tid|aika|tempo|seconds?|elapsed"
+    r"|время|дата|时间|時間|時刻|시간)\b"
 )
 INTERVAL_START = _words(r"\b(start\w*|begin\w*|from|von|ab|van|desde|inicio|d[ée]but)\b")
+# When a row was written, not when it was measured.
+BOOKKEEPING = _words(r"publi|creat|updat|modif|insert|issu|export|receiv|last ?chang")
 INTERVAL_END = _words(r"\b(end|ending|ende|to|until|bis|tot|hasta|fin|he)\b")
 PERIOD = _words(
     r"(\w+ )?(period\w*|période|interval|hour|hr|he|sp|hh|half hour|quarter hour|isp|ptu|slot"
@@ -25,6 +28,7 @@ CALENDAR_PARTS = {
     "day": _words("day|dy|dd|tag|d[ií]a|jour"),
 }
 MINUTE = _words("minutes?|minuto")
+PART_OF_HOUR = _words(r"(\w+ )?(interval|quarter|cuarto)")
 TIME_OF_DAY = _words(r"time|time of day|hhmm|uhrzeit|zeit")
 UNIT = _words(r"units?|uom|unit of measure|eng units|einheit|unidad|unité|eenheid")
 VALUE = _words(r"values?|val|reading|(mess)?wert|valor|valeur|valore|waarde|wartość")

@@ -14,6 +14,7 @@ _BURST_GAP_S = 1.0
 def elapsed_seconds(
     numbers: np.ndarray, name: str, unit: str | None, context: Context
 ) -> np.ndarray:
+    numbers = _without_rounding(numbers)
     steps = np.diff(numbers)
     step = float(np.median(np.abs(steps))) if len(steps) else 0.0
     unit = context.options.time_unit or unit or context.known.time_unit
@@ -42,6 +43,17 @@ def elapsed_seconds(
         )
     context.note("Time", f"From {quoted(name)}: elapsed time in {unit}, at {1 / step_s:,.6g} Hz.")
     return seconds if (steps < 0).mean() > 0.5 else _bursts_in_sequence(seconds, context)
+
+
+def _without_rounding(numbers: np.ndarray) -> np.ndarray:
+    """Times with too few digits repeat. They are an even run if none is a digit away from it."""
+    steps = np.diff(numbers)
+    if not (steps == 0).any() or (steps < 0).any() or np.count_nonzero(steps) < 1000:
+        return numbers
+    rows = np.arange(len(numbers))
+    even = np.polyval(np.polyfit(rows, numbers, 1), rows)
+    last_digit = np.quantile(steps[steps > 0], 0.99)
+    return even if np.abs(even - numbers).max() < 0.75 * last_digit else numbers
 
 
 def _bursts_in_sequence(seconds: np.ndarray, context: Context) -> np.ndarray:

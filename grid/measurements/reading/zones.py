@@ -135,7 +135,8 @@ def _on_local_clock(
         return None
     both = f" Both passes of the repeated hour are kept ({counted(repeated, 'row')} in the second)."
     context.note("Zone", f"The stamps are in {zone} time.{both if repeated else ''}")
-    if not repeated and (instants.iloc[near.index].diff() - near["time"].diff() == _HOUR).any():
+    has_gap = (instants.iloc[near.index].diff() - near["time"].diff() == _HOUR).any()
+    if has_gap and not repeated and step <= _HOUR:
         context.note(
             "Zone",
             "The hour that the clocks repeat comes only once, which leaves a gap. If the stamps "

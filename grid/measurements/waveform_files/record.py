@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,17 @@ def is_comtrade(filename: str, filenames: list[str]) -> bool:
     has_configuration = any(_suffix(name) == ".cfg" for name in filenames)
     suffix = _suffix(filename)
     return suffix in (".cfg", ".cff") or (has_configuration and suffix in _COMPANIONS)
+
+
+def with_data_files(paths: list[Path]) -> list[Path]:
+    """A .cfg that is named without any .dat brings the one that lies beside it."""
+    if any(_suffix(path.name) == ".dat" for path in paths):
+        return paths
+    configurations = (path for path in paths if _suffix(path.name) == ".cfg")
+    beside = (
+        path.with_suffix(".DAT" if path.suffix.isupper() else ".dat") for path in configurations
+    )
+    return [*paths, *filter(Path.is_file, beside)]
 
 
 def read_records(files: Mapping[str, bytes], encoding: str | None = None) -> list[Record]:

@@ -101,3 +101,9 @@ def test_real_records_match_the_comtrade_package(real_data, cfg, dat, encoding):
     np.testing.assert_allclose(table.to_numpy().T, expected, rtol=1e-9, atol=1e-6)
     elapsed_s = (table.index.asi8 - table.index.asi8[0]) / 1e9
     np.testing.assert_allclose(elapsed_s, np.array(peer.time) - peer.time[0], atol=1e-8)
+
+
+def test_the_command_finds_the_data_beside_a_configuration(gridlens, tmp_path):
+    (tmp_path / "a.CFG").write_bytes(configuration())
+    (tmp_path / "a.DAT").write_bytes(data())
+    assert gridlens("import", "record", tmp_path / "a.CFG", "--json").json["rows"] == 3

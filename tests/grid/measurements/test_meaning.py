@@ -114,3 +114,20 @@ def test_values_tell_registers_states_and_flags():
 @given(st.text("PQUIVAWkMh123LN _-[]()%/", max_size=10) | st.text(max_size=10))
 def test_any_header_is_described(header):
     assert describe_columns(pd.DataFrame({header: [1.0]}))[0].name == header
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"UR": "v L1", "US": "v L2", "UT": "v L3", "I_R": "i L1", "I_Y": "i L2", "I_B": "i L3"},
+        {"Vry": "v L12", "Vyb": "v L23", "Vbr": "v L31", "Iu": "i L1", "Iv": "i L2", "Iw": "i L3"},
+        {"V1 THD": "thd_v L1", "A1 THD": "thd_i L1", "A2h5": "harmonic_i L2 5"},
+        {"A1 Load": "p", "A2 Load": "p", "Feeder R": "", "Feeder S": "", "Feeder T": ""},
+        {"THD V L1N Avg": "thd_v L1", "THD A L1 Avg": "thd_i L1", "Unbalance Vn": "unbalance_v"},
+        {"AveUthd1": "thd_v L1", "MinUrms2": "v L2 min", "AveIharm3(7)": "harmonic_i L3 7"},
+        {"Harmonische Spannung 5 L1": "harmonic_v L1 5", "Blindleistung L1..L3": "q"},
+        {"C1 in V": "v V", "C2 in A": "i A", "Iabc:2": "i L2", "Usage k Wh": "energy_p kWh"},
+    ],
+)
+def test_other_makers_spellings(expected):
+    assert meanings(*expected) == list(expected.values())
