@@ -63,7 +63,7 @@ def method(study: Study) -> list[str]:
             )
         return said
     said = [
-        f"{facts.windows:,} × {facts.cycles} cycles, "
+        f"{facts.windows:,} × {facts.cycles} cycle{'s' * (facts.cycles > 1)}, "
         f"{'continuous' if facts.is_continuous else 'in bursts'}, "
         f"sampled at {facts.rate_hz:,.0f} Hz on {facts.wires} wires."
     ]

@@ -42,7 +42,8 @@ def find_stages(survey: Survey, rules: StageRules) -> Stages:
         is_working = load > rules.idle_below_pct / 100 * np.nanpercentile(load, 95)
         if absent := survey.phases("absent", "i"):
             is_working &= ~np.all(list(absent.values()), axis=0)
-        names[~np.isnan(load)] = IDLE
+        # A plant that has lost its supply is not idling.
+        names[~np.isnan(load) & ~survey.flagged] = IDLE
         names[is_working] = RUNNING
         unsteady_pct = _unsteadiness_pct(survey, is_working)
         threshold_pct = rules.melting_above_pct or _natural_split(survey, unsteady_pct)

@@ -123,7 +123,8 @@ def _log_study(store: DatasetStore, dataset: Dataset, settings: QualitySettings)
 def _with_phase_order(survey: Survey) -> tuple[Survey, bool]:
     """An analyser wired L1, L3, L2 logs positive over negative sequence, far above 100 %."""
     logged_pct = survey.values.get(Key("unbalance", "v"))
-    if logged_pct is None or np.nanmedian(logged_pct) <= 100:
+    # It writes a zero where it declines to measure.
+    if logged_pct is None or 2 * np.sum(logged_pct > 100) <= np.sum(logged_pct > 0):
         return survey, False
     unbalances = survey.only("unbalance").values
     inverted = {key: ratio(np.full(len(one), 1e4), one) for key, one in unbalances.items()}

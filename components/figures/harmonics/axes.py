@@ -44,7 +44,8 @@ class Timeline:
             return self.axis.title
         if self.clock.origin is None:
             return "Time (s)"
-        return f"Time from {self.clock.label(self.zero_s, '%Y-%m-%d %H:%M:%S.%f')[:-3]} (s)"
+        start = self.clock.label(self.zero_s, "%Y-%m-%d %H:%M:%S.%f")[:-3]
+        return f"Time from {start} {self.clock.label(self.zero_s, '%Z')}".rstrip() + " (s)"
 
     def positions(self, times_s: Any) -> np.ndarray:
         if self.axis is None:

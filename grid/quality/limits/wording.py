@@ -16,7 +16,8 @@ def headline(study: Study, assessment: Assessment | None) -> str:
             "limit applies. If it should be, check the unit of the file's time column."
         )
     if assessment is None:
-        return f"{_highest_thd(study)} Give the nominal voltage for a verdict.".strip()
+        known = _highest_thd(study) or "No THD can be worked out from this record."
+        return f"{known} Give the nominal voltage for a verdict."
     others = [f for f in assessment.findings if f.status == "failed" and not f.clause.is_harmonic]
     failed = ", ".join(f"{_subject(f)} ({f.pct_of_limit:.0f} % of its limit)" for f in others)
     return _on_harmonics(study, assessment) + (f" Not met: {failed}." if others else "")

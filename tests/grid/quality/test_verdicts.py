@@ -138,3 +138,9 @@ def test_an_analyser_wired_the_other_way_round_does_not_fail_on_unbalance(store)
     study = study_of(store, quiet_log(7).assign(Unbalance_U=25_000.0))
     assert finding(assess(study), "Voltage unbalance").value == pytest.approx(0.4)
     assert study.is_counter_rotating
+
+
+def test_zeros_where_an_analyser_did_not_measure_do_not_hide_its_phase_order(store):
+    log = quiet_log(7)
+    study = study_of(store, log.assign(Unbalance_U=25_000.0 * (log.index.hour < 8)))
+    assert finding(assess(study), "Voltage unbalance").value == pytest.approx(0.4)
