@@ -4,7 +4,7 @@ from pathlib import Path
 
 import dash
 
-from app import access, chart_export, shell  # noqa: F401  (chart_export registers callbacks)
+from app import access, chart_export, report, shell  # noqa: F401  (chart_export registers callbacks)
 from app.jobs import panel
 from app.jobs.relay import RelayManager
 from app.notifications import notify_error
@@ -29,9 +29,11 @@ def create_app(workspace: Workspace) -> dash.Dash:
         on_error=notify_error,
         health_endpoint="healthz",
     )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = shell.layout()
     access.guard(app.server)
     app.server.register_blueprint(panel.routes)
+    app.server.register_blueprint(report.routes)
     for page in pages:
         if page.routes is not None:
             app.server.register_blueprint(page.routes)

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Self
 from urllib.parse import urlencode
 
-from dash import State
+from dash import State, html, set_props
 from dash.development.base_component import Component
 from flask import Blueprint
 
+from app.time_range import TimeRange, parse_time_range
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
+from grid.workspace.files import new_id
 
 DATASET_STORE = "dataset-id"
 # Hands a callback the id of the dataset that its page was drawn for.
@@ -26,6 +29,11 @@ class Visit:
     dataset: Dataset
     query: Mapping[str, str]
 
+    @property
+    def time_range(self) -> TimeRange | None:
+        """The range in the address, if the dataset reaches into it."""
+        return parse_time_range(self.dataset, self.query)
+
 
 @dataclass(frozen=True)
 class Page:
@@ -37,7 +45,31 @@ class Page:
     # What to show when no dataset suits the page.
     empty: Callable[[], Component]
     routes: Blueprint | None = None
+    # The page's part of a report, where that is not its layout. Returning None leaves it out.
+    report: Callable[[Visit], Component | None] | None = None
+    # Paragraphs for a report, on how the page's results are reached.
+    method: tuple[str, ...] = ()
+    # The operator's choices behind those results, by label.
+    settings: Callable[[Visit], Mapping[str, object]] = lambda _visit: {}
+    # Whether its layout uses `Visit.time_range`, so that the heading offers to change it.
+    follows_time_range: bool = False
+
+    @classmethod
+    def without_dataset(
+        cls, path: str, title: str, menu_order: int, content: Callable[[], Component]
+    ) -> Self:
+        """A page about the whole workspace."""
+        return cls(path, title, menu_order, lambda _: html.Div(), lambda _: False, content)
+
+    @property
+    def name(self) -> str:
+        return self.path.strip("/") or "home"
 
 
-def page_url(path: str, dataset_id: str | None) -> str:
-    return f"{path}?{urlencode({'dataset': dataset_id})}" if dataset_id else path
+def page_url(path: str, dataset_id: str | None, **query: str) -> str:
+    return f"{path}?{urlencode({'dataset': dataset_id} | query)}" if dataset_id else path
+
+
+def redraw_page() -> None:
+    """From any callback."""
+    set_props(REDRAW, {"data": new_id()})

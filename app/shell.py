@@ -2,20 +2,21 @@
 
 import importlib
 import pkgutil
+from collections.abc import Callable
 from functools import cache
-from urllib.parse import parse_qsl
 
 import dash_mantine_components as dmc
-from dash import Input, Output, callback, dcc, html, no_update
+from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from app import pages
+from app import address, pages, table_export
 from app.datasets import current_store
 from app.errors import explain
+from app.heading import heading
 from app.jobs.panel import jobs_panel
 from app.notifications import NOTIFICATIONS
-from app.page import DATASET_ID, DATASET_STORE, LOCATION, REDRAW, Page, Visit, page_url
-from components.widgets import notice
+from app.page import DATASET_STORE, Page, Visit
+from components.widgets import notice, stack
 from grid.measurements.dataset import Dataset
 
 
@@ -29,15 +30,26 @@ def all_pages() -> list[Page]:
 
 
 def layout() -> Component:
+    menu = [dcc.Link(page.title, href=page.path, id=f"menu-{page.name}") for page in all_pages()]
+    theme_toggle = dmc.ColorSchemeToggle(
+        id="theme",
+        lightIcon=html.Span(className="theme-icon"),
+        darkIcon=html.Span(className="theme-icon"),
+        variant="default",
+        size="lg",
+        **{"aria-label": "Switch between the light and the dark theme"},
+    )
     header = html.Header(
         [
+            html.A("Skip to the page", href="#page", className="skip-link"),
             html.Span([html.Img(src="/assets/logo.svg", alt=""), "GridLens"], className="brand"),
-            html.Nav(id="menu", className="menu"),
+            html.Nav(menu, id="menu", className="menu"),
+            theme_toggle,
         ],
         className="top-bar",
     )
     page = dcc.Loading(
-        html.Div(id="page"),
+        html.Div(id="page", tabIndex=-1),
         target_components={"page": "children"},  # type: ignore[arg-type]
         delay_show=400,
         overlay_style={"visibility": "visible", "opacity": 0.4},
@@ -45,89 +57,54 @@ def layout() -> Component:
     )
     return dmc.MantineProvider(
         [
-            dcc.Location(LOCATION, refresh="callback-nav"),
-            dcc.Store(REDRAW),
+            *address.stores(),
+            *table_export.stores(),
             dmc.NotificationContainer(id=NOTIFICATIONS),
             header,
             html.Main([jobs_panel(), page]),
         ],
         theme={"primaryColor": "blue", "primaryShade": 8, "defaultRadius": "md"},
+        defaultColorScheme="auto",
     )
 
 
-@callback(
-    Output("menu", "children"),
-    Output("page", "children"),
-    Input(LOCATION, "pathname"),
-    Input(LOCATION, "search"),
-    Input(REDRAW, "data"),
-)
-def draw_page(path: str, search: str | None, _redraw: object) -> tuple[list[Component], Component]:
-    query = dict(parse_qsl((search or "").lstrip("?")))
-    menu: list[Component] = [
-        dcc.Link(
-            page.title,
-            href=page_url(page.path, query.get("dataset")),
-            id=f"menu-{page.path.strip('/') or 'home'}",
-            className="current" if page.path == path else "",
-        )
-        for page in all_pages()
-    ]
-    path = "/data" if path == "/" else path
-    page = next((page for page in all_pages() if page.path == path), None)
+@callback(Output("page", "children"), Input(address.ADDRESS, "data"), prevent_initial_call=True)
+def draw_page(wanted: dict[str, str]) -> Component:
+    page = next((page for page in all_pages() if page.path == wanted["path"]), None)
     if page is None:
-        return menu, notice("There is no such page. Choose one from the menu.")
-    return menu, _page_with_heading(page, query)
-
-
-def _page_with_heading(page: Page, query: dict[str, str]) -> Component:
+        return stack(
+            html.H1("Not found"), notice("There is no such page. Choose one from the menu.")
+        )
+    query = address.query_of(wanted["search"])
     store = current_store()
     datasets = store.all()
     suitable = [dataset for dataset in datasets if page.suits(dataset)]
     if not suitable:
-        return html.Div([html.H1(page.title), dcc.Store(DATASET_STORE), page.empty()])
-    wanted = next((dataset for dataset in datasets if dataset.id == query.get("dataset")), None)
-    dataset = wanted if wanted in suitable and wanted else suitable[0]
-    try:
-        body = page.layout(Visit(store, dataset, query))
-    except Exception as error:
-        body = notice(explain(error), is_problem=True)
-    substitution = None
-    if wanted and wanted is not dataset:
-        substitution = notice(
-            f'"{wanted.label}" holds nothing for this page. This is "{dataset.label}".'
-        )
+        return stack(html.H1(page.title), dcc.Store(DATASET_STORE), _or_explained(page.empty))
+    chosen = next((dataset for dataset in datasets if dataset.id == query.get("dataset")), None)
+    visit = Visit(store, chosen if chosen in suitable and chosen else suitable[0], query)
     return html.Div(
         [
-            _heading(page, dataset, suitable),
-            dcc.Store(DATASET_STORE, data=dataset.id),
-            substitution,
-            body,
+            heading(page, visit, suitable),
+            dcc.Store(DATASET_STORE, data=visit.dataset.id),
+            _substitution(visit, chosen),
+            _or_explained(lambda: page.layout(visit)),
         ],
         className="stack",
-        # A new key makes React forget the previous page's zoom and typed values.
-        key=f"{page.path}-{dataset.id}",
+        # A new key makes React forget the previous view's zoom and typed values.
+        key=f"{page.path}-{visit.dataset.id}-{query.get('from')}-{query.get('to')}",
     )
 
 
-def _heading(page: Page, dataset: Dataset, choices: list[Dataset]) -> Component:
-    choice = dmc.Select(
-        id="dataset-choice",
-        value=dataset.id,
-        data=[{"value": other.id, "label": other.label} for other in choices],
-        allowDeselect=False,
-        w=340,
-        **{"aria-label": "Dataset"},
-    )
-    badge = dmc.Badge("Simulated data", color="grape", size="lg") if dataset.simulated else None
-    return html.Div([html.H1(page.title), badge, choice], className="page-heading")
+def _or_explained(draw: Callable[[], Component]) -> Component:
+    try:
+        return draw()
+    except Exception as error:
+        return notice(explain(error), is_problem=True)
 
 
-@callback(
-    Output(LOCATION, "search"),
-    Input("dataset-choice", "value"),
-    DATASET_ID,
-    prevent_initial_call=True,
-)
-def choose_dataset(chosen_id: str, shown_id: str) -> object:
-    return no_update if chosen_id == shown_id else page_url("", chosen_id)
+def _substitution(visit: Visit, chosen: Dataset | None) -> Component | None:
+    if "dataset" not in visit.query or chosen is visit.dataset:
+        return None
+    reason = f'"{chosen.label}" holds nothing for this page' if chosen else "That dataset is gone"
+    return notice(f'{reason}. This is "{visit.dataset.label}".')

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
 import plotly.graph_objects as go
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from components.glossary import with_terms
 from components.theme import plain
 from grid.csv_export import to_csv
 from grid.measurements.dataset import Dataset
@@ -62,14 +62,21 @@ class Chart:
         caveat: str = "",
         controls: Component | list[Component] | None = None,
         height_px: int = 340,
+        period: str = "",
     ) -> Component:
-        """`caveat` is a warning that must travel with every export, such as "Illustration"."""
-        notes = ". ".join(filter(None, ["Simulated data" if dataset.simulated else "", caveat]))
+        """`caveat` is a warning that must travel with every export, such as "Illustration".
+
+        An exported image names the period on its time axis. Without one it names `period`, or
+        else the range selected on the page, or else the dataset's own.
+        """
+        source = source_of(dataset)
+        notes = ". ".join(filter(None, [source["note"], caveat]))
         caption = {
             "title": plain(title),
-            "subtitle": plain(". ".join(filter(None, [dataset.name, notes]))),
+            "dataset": plain(dataset.name),
+            "period": plain(period),
             "note": notes,
-            "file": re.sub(r"\W+", "-", f"{dataset.name} {title}").strip("-").lower()[:100],
+            "file": file_stem(f"{dataset.name} {title}"),
         }
         buttons = {
             "PNG": chart_part("png", self.name),
@@ -77,22 +84,43 @@ class Chart:
             "CSV": self.csv_button,
         }
         save = [
-            dmc.Button(label, id=id_, size="compact-xs", variant="default", className=label.lower())
+            html.Button(label, id=id_, title=f"Save as {label}", className=label.lower())
             for label, id_ in buttons.items()
         ]
-        head = [html.H2(title), dmc.Group(controls, gap="xs"), dmc.ButtonGroup(save)]
+        # In rem, so that a chart grows with the text on a wall screen.
+        height = {"height": f"{height_px / 16}rem"}
+        head = [
+            html.H2(with_terms(title)),
+            html.Div(controls, className="controls") if controls is not None else None,
+            html.Div(save, className="save-buttons"),
+        ]
         return html.Section(
             [
                 html.Div(head, className="card-head"),
-                dcc.Graph(
-                    self.graph, figure=figure, config=_GRAPH_CONFIG, style={"height": height_px}
-                ),
+                dcc.Graph(self.graph, figure=figure, config=_GRAPH_CONFIG, style=height),
                 dcc.Store(self.caption, data=caption),
                 dcc.Download(self.download),
             ],
             id=f"chart-{self.name}",
             className="card chart",
         )
+
+
+def source_of(dataset: Dataset) -> dict[str, str]:
+    """What an export says of where it comes from."""
+    return {
+        "name": dataset.name,
+        "period": " to ".join(f"{end:%Y-%m-%d %H:%M}" for end in dataset.span or ()),
+        "note": "Simulated data" if dataset.simulated else "",
+    }
+
+
+def file_stem(text: str) -> str:
+    """
+    >>> file_stem("Feeder 2/../THD (%)")
+    'feeder-2-thd'
+    """
+    return re.sub(r"\W+", "-", text).strip("-").lower()[:100]
 
 
 def csv_download(table: pd.DataFrame, caption: dict[str, str]) -> dict[str, Any]:

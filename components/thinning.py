@@ -18,6 +18,11 @@ def thin(series: pd.Series, points: int = SCREEN_POINTS) -> pd.Series:
     return series.iloc[np.union1d(extremes, [0, len(series) - 1])]
 
 
+def is_zoom(relayout: dict[str, Any] | None) -> bool:
+    """Plotly also reports every change of size, which needs no new figure."""
+    return any(name.startswith("xaxis.") for name in relayout or {})
+
+
 def zoomed_range(relayout: dict[str, Any] | None) -> tuple[Any, Any] | None:
     """The x range that a graph's `relayoutData` reports, or None for the whole axis."""
     relayout = relayout or {}

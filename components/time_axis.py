@@ -38,6 +38,10 @@ class TimeAxis:
         whole_seconds = not (naive.microsecond.any() or naive.nanosecond.any())
         return np.datetime_as_string(naive.values, unit="s" if whole_seconds else "us")
 
+    def window(self, time_range: tuple[pd.Timestamp, pd.Timestamp]) -> list[str]:
+        """The axis's range that shows these two instants."""
+        return self.positions(pd.DatetimeIndex(time_range)).tolist()
+
     def instant(self, position: str) -> pd.Timestamp:
         """The time at a position that Plotly reports, as after a zoom."""
         naive = pd.Timestamp(position)

@@ -9,6 +9,8 @@ import pandas as pd
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from components.glossary import explanations, term, with_terms
+
 
 @dataclass(frozen=True)
 class KeyFigure:
@@ -21,17 +23,19 @@ class KeyFigure:
 def answer(sentence: str, figures: Sequence[KeyFigure] = ()) -> Component:
     """What a page opens with."""
     tiles = [
-        html.Div(
-            [html.Dt(figure.label), html.Dd(figure.value)],
-            title=figure.explanation,
-            className="key-figure",
-        )
+        html.Div([html.Dt(_explained(figure)), html.Dd(figure.value)], className="key-figure")
         for figure in figures
     ]
     return html.Section(
-        [html.P(sentence, className="answer"), html.Dl(tiles, className="key-figures")],
+        [html.P(with_terms(sentence), className="answer"), html.Dl(tiles, className="key-figures")],
         className="card",
     )
+
+
+def _explained(figure: KeyFigure) -> Component | str:
+    parts = (part.rstrip(".") for part in (figure.explanation, explanations(figure.label)) if part)
+    explanation = ". ".join(parts)
+    return term(figure.label, f"{explanation}.") if explanation else figure.label
 
 
 def notice(message: str | list[Any], *, is_problem: bool = False) -> Component:
@@ -45,6 +49,10 @@ def notice(message: str | list[Any], *, is_problem: bool = False) -> Component:
 def needs_upload(what: str) -> Component:
     """A page's empty state."""
     return notice([f"This page needs {what}. ", dcc.Link("Upload a file", href="/data"), "."])
+
+
+def hint(text: str) -> Component:
+    return html.P(text, className="hint")
 
 
 def card(title: str, *children: Component | None) -> Component:
@@ -70,20 +78,33 @@ def data_table(
     *,
     formats: dict[str, str] | None = None,
     column_options: dict[str, dict[str, Any]] | None = None,
+    caveat: str = "",
+    saved: pd.DataFrame | None = None,
     **grid_props: Any,
 ) -> Component:
-    """A sortable table. `formats` holds a d3 number format for each column that needs one."""
+    """A sortable table. `formats` holds a d3 number format for each column that needs one.
+
+    It saves as CSV and Excel, with its `caveat`. Where its cells are an excerpt or a wording,
+    `saved` holds the numbers to save instead.
+    """
     columns = []
     for name in table.columns:
         column: dict[str, Any] = {"field": name, "headerName": name}
+        if explanation := explanations(str(name)):
+            column["headerTooltip"] = explanation
         if name in (formats or {}):
             pattern = (formats or {})[name]
             formatter = f"params.value == null ? '' : d3.format('{pattern}')(params.value)"
             column |= {"valueFormatter": {"function": formatter}, "type": "rightAligned"}
+            column["context"] = {"format": pattern}
         columns.append(column | (column_options or {}).get(name, {}))
     is_short = len(table) <= 20
-    options = {"suppressFieldDotNotation": True, "enableCellTextSelection": True}
-    return dag.AgGrid(
+    options = {
+        "suppressFieldDotNotation": True,
+        "enableCellTextSelection": True,
+        "tooltipShowDelay": 300,
+    }
+    grid = dag.AgGrid(
         id=table_id,
         rowData=table_rows(table),
         columnDefs=columns,
@@ -93,6 +114,32 @@ def data_table(
         | grid_props.pop("dashGridOptions", {}),
         style={"height": None if is_short else 480},
         **grid_props,
+    )
+    return _savable(grid, caveat, saved)
+
+
+def plain_table(table: pd.DataFrame, *, caveat: str = "") -> Component:
+    """A few rows of text, which draw much sooner than a sortable table."""
+    return _savable(html_table(table), caveat, None)
+
+
+def html_table(table: pd.DataFrame) -> Component:
+    rows = [html.Tr([html.Td(cell) for cell in row]) for row in table.fillna("").to_numpy()]
+    head = html.Thead(html.Tr([html.Th(name) if name else html.Td() for name in table.columns]))
+    return html.Table([head, html.Tbody(rows)], className="plain-table")
+
+
+def _savable(table: Component, caveat: str, saved: pd.DataFrame | None) -> Component:
+    """assets/tables.js answers the buttons, with the rows as they are sorted and filtered."""
+    buttons = [
+        html.Button(label, title=f"Save the table as {label}", className=f"save-{suffix}")
+        for label, suffix in (("CSV", "csv"), ("Excel", "xlsx"))
+    ]
+    extras: dict[str, Any] = {"data-caveat": caveat}
+    if saved is not None:
+        extras["data-saved"] = saved.to_json(orient="split", index=False, date_format="iso")
+    return html.Div(
+        [table, html.Div(buttons, className="save-buttons")], className="savable", **extras
     )
 
 

@@ -27,8 +27,7 @@ def series_figure(
     is_dated = isinstance(table.index, pd.DatetimeIndex)
     axis = TimeAxis.of(table.index) if is_dated else None
     if zoom:
-        start, end = (axis.instant(edge) if axis else float(edge) for edge in zoom)
-        first, last = table.index.searchsorted([start, end])
+        first, last = (int((table.index < edge).sum()) for edge in zoom)
         table = table.iloc[max(first - 1, 0) : last + 1]
     units = dict.fromkeys(columns[name].unit or "no unit given" for name in table)
     figure = new_figure(axis.title if axis else "Time (s)", f"Value ({', '.join(units)})")
@@ -44,7 +43,9 @@ def series_figure(
             mode="lines" if len(shown) > 50 else "lines+markers",
             line_color=PHASE_COLORS[phase] if is_by_phase and phase else None,
         )
-    return figure.update_layout(showlegend=True, xaxis_range=zoom)
+    return figure.update_layout(
+        showlegend=True, xaxis_range=axis.window(zoom) if axis and zoom else zoom
+    )
 
 
 def _thinned(values: pd.Series, points: int) -> pd.Series:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+import pandas as pd
 from pydantic import BaseModel, PositiveFloat
 
 from grid.errors import GridLensError
@@ -64,6 +65,15 @@ class Dataset(BaseModel, frozen=True):
     def is_naive(self) -> bool:
         """Whether its times are dates without a zone."""
         return self.version.start is not None and self.version.start.tzinfo is None
+
+    @property
+    def span(self) -> tuple[pd.Timestamp, pd.Timestamp] | None:
+        """Its first and last time on the site's clock. None if it has no date."""
+        if self.version.start is None:
+            return None
+        ends = pd.DatetimeIndex([self.version.start, self.version.end])
+        first, last = ends if self.is_naive else ends.tz_convert(self.site.timezone or "UTC")
+        return first, last
 
     @property
     def label(self) -> str:

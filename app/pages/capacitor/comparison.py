@@ -3,17 +3,16 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import pandas as pd
-from dash import Input, Output, State, callback, dcc, html
+from dash import Input, Output, State, callback, html, no_update
 from dash.development.base_component import Component
-from dash.exceptions import PreventUpdate
 
+from app.address import SEARCH, keep_time_range, query_of
 from app.page import DATASET_ID
 from app.pages.capacitor.studies import stored_study
+from app.time_range import TimeRange, parse_time_range, zoomed_time_range
 from components.chart import Chart, csv_download
 from components.figures.capacitor import comparison as figures
-from components.thinning import zoomed_range
-from components.time_axis import TimeAxis
+from components.thinning import is_zoom
 from components.widgets import card, data_table, folded, side_by_side, stack
 from grid.measurements.dataset import Dataset
 from grid.quality.capacitor import wording
@@ -28,7 +27,7 @@ _DETAILS = {
 }
 
 
-def layout(dataset: Dataset, study: BankStudy) -> Component:
+def layout(dataset: Dataset, study: BankStudy, time_range: TimeRange | None) -> Component:
     key = "q" if "q" in study.log.signals else "p"
     choice = dmc.Select(
         id="capacitor-quantity",
@@ -48,7 +47,11 @@ def layout(dataset: Dataset, study: BankStudy) -> Component:
     ]
     return stack(
         _TREND.card(
-            "Trend", figures.trend_figure(study, key), dataset, controls=choice, height_px=280
+            "Trend",
+            figures.trend_figure(study, key, time_range),
+            dataset,
+            controls=choice,
+            height_px=280,
         ),
         html.Div(details, className="capacitor-three"),
         *_effects(dataset, study),
@@ -83,9 +86,12 @@ def _effects(dataset: Dataset, study: BankStudy) -> list[Component]:
     table = card(
         "On minus off",
         html.P(" ".join([*wording.notes(study), method]), className="hint"),
-        data_table("capacitor-effects", figures.effects_table(totals), column_options=wide),
-        dmc.Group(dmc.Button("CSV", id="capacitor-effects-csv", size="xs", variant="default")),
-        dcc.Download("capacitor-effects-download"),
+        data_table(
+            "capacitor-effects",
+            figures.effects_table(totals),
+            column_options=wide,
+            saved=figures.effects_numbers(totals + orders),
+        ),
     )
     if not orders:
         return [table]
@@ -93,31 +99,17 @@ def _effects(dataset: Dataset, study: BankStudy) -> list[Component]:
     return [table, side_by_side(*spectra), folded("Each harmonic order", each)]
 
 
-def zoomed_span(
-    study: BankStudy, relayout: dict[str, Any] | None
-) -> tuple[pd.Timestamp, pd.Timestamp] | None:
-    ends = zoomed_range(relayout)
-    axis = TimeAxis.of(study.log.times)
-    return None if ends is None else (axis.instant(ends[0]), axis.instant(ends[1]))
-
-
-def require_zoom(relayout: dict[str, Any] | None) -> None:
-    """Plotly also reports every change of size, which needs no new figure."""
-    if not any(name.startswith("xaxis.") for name in relayout or {}):
-        raise PreventUpdate
-
-
 @callback(
     Output(_TREND.graph, "figure"),
     *(Output(chart.graph, "figure") for chart in _DETAILS),
     Input("capacitor-quantity", "value"),
-    State(_TREND.graph, "relayoutData"),
+    SEARCH,
     DATASET_ID,
     prevent_initial_call=True,
 )
-def show_quantity(key: str, relayout: dict[str, Any] | None, dataset_id: str) -> list[Any]:
-    study = stored_study(dataset_id)[1]
-    trend = figures.trend_figure(study, key, zoomed_span(study, relayout))
+def show_quantity(key: str, search: str, dataset_id: str) -> list[Any]:
+    dataset, study = stored_study(dataset_id)
+    trend = figures.trend_figure(study, key, parse_time_range(dataset, query_of(search)))
     return [trend, *(draw(study, key) for _, draw in _DETAILS.values())]
 
 
@@ -129,9 +121,11 @@ def show_quantity(key: str, relayout: dict[str, Any] | None, dataset_id: str) ->
     prevent_initial_call=True,
 )
 def zoom(relayout: dict[str, Any] | None, key: str, dataset_id: str) -> Any:
-    require_zoom(relayout)
-    study = stored_study(dataset_id)[1]
-    return figures.trend_figure(study, key, zoomed_span(study, relayout))
+    if not is_zoom(relayout):
+        return no_update
+    dataset, study = stored_study(dataset_id)
+    keep_time_range(time_range := zoomed_time_range(dataset, relayout))
+    return figures.trend_figure(study, key, time_range)
 
 
 @callback(
@@ -144,17 +138,3 @@ def zoom(relayout: dict[str, Any] | None, key: str, dataset_id: str) -> Any:
 )
 def save_trend(_clicks: int, key: str, caption: dict[str, str], dataset_id: str) -> Any:
     return csv_download(figures.trend_table(stored_study(dataset_id)[1], key), caption)
-
-
-@callback(
-    Output("capacitor-effects-download", "data"),
-    Input("capacitor-effects-csv", "n_clicks"),
-    State(_TREND.caption, "data"),
-    DATASET_ID,
-    prevent_initial_call=True,
-)
-def save_effects(_clicks: int, caption: dict[str, str], dataset_id: str) -> Any:
-    table = figures.effects_numbers(list(stored_study(dataset_id)[1].effects.values()))
-    return csv_download(
-        table, caption | {"file": f"{caption['file'].removesuffix('trend')}effects"}
-    )

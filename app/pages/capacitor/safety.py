@@ -6,7 +6,6 @@ from dash.development.base_component import Component
 from app.pages.capacitor.studies import settings_form
 from components.chart import Chart
 from components.figures.capacitor.safety import duty_table, impedance_figure
-from components.theme import BROKEN_LIMIT
 from components.widgets import KeyFigure, answer, card, data_table, notice, stack
 from grid.measurements.dataset import Dataset
 from grid.quality.capacitor import wording
@@ -60,7 +59,7 @@ def _duty(study: BankStudy, installed: Assessment) -> Component:
         hint += (
             " The capacitors are taken to be rated for the nominal voltage behind their reactor."
         )
-    broken = {"condition": "params.value.startsWith('Above')", "style": {"color": BROKEN_LIMIT}}
+    broken = {"condition": "params.value.startsWith('Above')", "style": {"color": "var(--broken)"}}
     options = {name: {"cellStyle": {"styleConditions": [broken]}} for name in DUTY_LIMITS_PCT}
     table = data_table("capacitor-duty", duty_table(installed.duty_pct), column_options=options)
     return card("Duty of the capacitors", html.P(hint, className="hint"), table)

@@ -4,12 +4,12 @@ from functools import lru_cache
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, State, callback, ctx, set_props
+from dash import ALL, Input, State, callback, ctx
 from dash.development.base_component import Component
 from pydantic import ValidationError
 
 from app.datasets import current_store
-from app.page import DATASET_ID, REDRAW
+from app.page import DATASET_ID, Visit, redraw_page
 from components.widgets import folded
 from grid.errors import GridLensError
 from grid.measurements.dataset import Dataset, Site
@@ -21,7 +21,6 @@ from grid.quality.capacitor.settings import (
     read_settings,
 )
 from grid.quality.capacitor.study import BankStudy
-from grid.workspace.files import new_id
 
 _LABELS = {
     "short_circuit_mva": "Short-circuit power (MVA)",
@@ -56,13 +55,20 @@ def _study(
     return BankStudy.of(store, dataset, settings)
 
 
-def redraw() -> None:
-    set_props(REDRAW, {"data": new_id()})
+def reported_settings(visit: Visit) -> dict[str, object]:
+    if visit.dataset.kind == "waveform":
+        return {}
+    values = _typed_values(read_settings(visit.store, visit.dataset))
+    return {label: values[name] for name, label in _LABELS.items() if name in values}
+
+
+def _typed_values(settings: BankSettings) -> dict[str, Any]:
+    spectrum = ", ".join(f"{order}: {pct:g}" for order, pct in settings.spectrum_pct)
+    return settings.model_dump() | {"spectrum_pct": spectrum}
 
 
 def settings_form(title: str, study: BankStudy, names: list[str], *, is_open: bool) -> Component:
-    values = study.site.model_dump() | study.settings.model_dump()
-    values["spectrum_pct"] = ", ".join(f"{order}: {pct:g}" for order, pct in values["spectrum_pct"])
+    values = study.site.model_dump() | _typed_values(study.settings)
     implied_mva = study.implied_short_circuit_mva
     hints = {"spectrum_pct": "5: 2.1, 7: 1.3"}
     hints["short_circuit_mva"] = f"{implied_mva:.3g}, from the switchings" if implied_mva else ""
@@ -109,4 +115,4 @@ def save_settings(clicks: int | None, _values: list[Any], dataset_id: str) -> No
     dataset = store.get(dataset_id)
     change_settings(store, dataset, **values)
     store.update_site(dataset, **facts)
-    redraw()
+    redraw_page()

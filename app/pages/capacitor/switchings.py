@@ -4,16 +4,18 @@ from datetime import datetime
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html
+from dash import ALL, Input, Output, State, callback, ctx, html
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
 from app.datasets import current_store
-from app.page import DATASET_ID
-from app.pages.capacitor.comparison import require_zoom, zoomed_span
-from app.pages.capacitor.studies import redraw, stored_study
+from app.page import DATASET_ID, redraw_page
+from app.pages.capacitor.studies import stored_study
+from app.time_range import zoomed_time_range
 from components.chart import Chart, csv_download
 from components.figures.capacitor.comparison import trend_figure, trend_table
 from components.figures.capacitor.switchings import SHORT_CIRCUIT, delivery_figure, events_table
+from components.thinning import is_zoom
 from components.widgets import card, data_table, significant, stack
 from grid.errors import GridLensError
 from grid.measurements.dataset import Dataset
@@ -101,14 +103,11 @@ def _events(study: BankStudy) -> Component:
         table,
         formats=formats | {SHORT_CIRCUIT: ",.3~r"},
         column_options={"row": {"hide": True}, "Time": time_column},
+        saved=events_table(study) if len(study.events) > _LISTED else None,
         dashGridOptions={"rowSelection": {"mode": "singleRow", "enableClickSelection": True}},
     )
-    buttons = [
-        dmc.Button("Not a switching", id="capacitor-remove", size="xs", variant="default"),
-        dmc.Button("CSV", id="capacitor-events-csv", size="xs", variant="default"),
-        dcc.Download("capacitor-events-download"),
-    ]
-    return card("Each switching", html.P(hint, className="hint"), grid, dmc.Group(buttons))
+    remove = dmc.Button("Not a switching", id="capacitor-remove", size="xs", variant="default")
+    return card("Each switching", html.P(hint, className="hint"), grid, dmc.Group(remove))
 
 
 def _time(text: str | None) -> datetime:
@@ -135,7 +134,7 @@ def choose_source(choice: str, dataset_id: str) -> None:
         # A choice that cannot be used is refused before it is stored.
         BankStudy.of(store, dataset, changed)
         change_settings(store, dataset, **changes)
-        redraw()
+        redraw_page()
 
 
 @callback(
@@ -147,9 +146,10 @@ def choose_source(choice: str, dataset_id: str) -> None:
     prevent_initial_call=True,
 )
 def choose_range(relayout: dict[str, Any] | None, dataset_id: str) -> list[Any]:
-    require_zoom(relayout)
-    study = stored_study(dataset_id)[1]
-    span = zoomed_span(study, relayout)
+    if not is_zoom(relayout):
+        raise PreventUpdate
+    dataset, study = stored_study(dataset_id)
+    span = zoomed_time_range(dataset, relayout)
     ends = ["", ""] if span is None else [end.isoformat(" ", "seconds") for end in span]
     return [trend_figure(study, _shown(study), span), *ends]
 
@@ -172,13 +172,13 @@ def mark(clicks: list[int | None], start: str, end: str, step: int | str, datase
     else:
         marked = {"on": max(int(step or 1), 1), "off": 0, "out": None}[action]
         add_mark(store, dataset, range_mark(study.log, _time(start), _time(end), marked))
-    redraw()
+    redraw_page()
 
 
 def _move(dataset_id: str, row: int, time: datetime | None) -> None:
     dataset, study = stored_study(dataset_id)
     add_mark(current_store(), dataset, moving_mark(study.log, study.states, row, time))
-    redraw()
+    redraw_page()
 
 
 @callback(Input("capacitor-events", "cellValueChanged"), DATASET_ID, prevent_initial_call=True)
@@ -212,15 +212,3 @@ def remove_switching(
 def save_states(_clicks: int, caption: dict[str, str], dataset_id: str) -> Any:
     study = stored_study(dataset_id)[1]
     return csv_download(trend_table(study, _shown(study)), caption)
-
-
-@callback(
-    Output("capacitor-events-download", "data"),
-    Input("capacitor-events-csv", "n_clicks"),
-    State(_MARKING.caption, "data"),
-    DATASET_ID,
-    prevent_initial_call=True,
-)
-def save_events(_clicks: int, caption: dict[str, str], dataset_id: str) -> Any:
-    table = events_table(stored_study(dataset_id)[1])
-    return csv_download(table, caption | {"file": f"{caption['file']}-switchings"})

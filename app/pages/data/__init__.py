@@ -19,4 +19,6 @@ PAGE = Page(
     suits=lambda _dataset: True,
     empty=preview.drop_zone,
     routes=routes.blueprint,
+    report=stored.report,
+    follows_time_range=True,
 )

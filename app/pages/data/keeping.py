@@ -48,7 +48,7 @@ def settings(visit: Visit) -> Component:
 
 
 def _confirmed(label: str, control_id: str, question: str) -> Component:
-    button = html.Button(label, className="data-quiet-button")
+    button = html.Button(label, className="button data-quiet-button")
     return dcc.ConfirmDialogProvider(button, id=control_id, message=question)
 
 

@@ -9,15 +9,17 @@ from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from app import shell
+from app.address import SEARCH, keep_time_range, query_of
 from app.datasets import current_store
 from app.notifications import notify
 from app.page import DATASET_ID, Visit, page_url
 from app.pages.data import facts
 from app.pages.data.column_table import column_table, correction
+from app.time_range import parse_time_range, range_query, zoomed_time_range
 from components.chart import Chart, csv_download
 from components.figures.data import series_figure
-from components.thinning import zoomed_range
-from components.widgets import answer, folded
+from components.thinning import is_zoom
+from components.widgets import answer, folded, stack
 from grid.measurements.columns import Column
 from grid.measurements.corrections import correct_column
 from grid.measurements.dataset import Dataset
@@ -30,12 +32,11 @@ _VIEWS = {"measured": "As measured", "consumption": "Per interval", "power": "As
 def layout(visit: Visit, settings: Component) -> Component:
     dataset = visit.dataset
     table = visit.store.read(dataset)
-    extent = facts.extent(dataset.kind, table.index, len(dataset.columns))
     return html.Div(
         [
-            answer(f'"{dataset.label}" holds {extent}.', facts.key_figures(dataset.kind, table)),
-            _onward_links(dataset),
-            _chart(dataset, table),
+            _summary(dataset, table),
+            _onward_links(visit),
+            _chart(visit, table),
             folded(
                 "Columns",
                 column_table("data-columns", table, dataset.columns),
@@ -48,16 +49,32 @@ def layout(visit: Visit, settings: Component) -> Component:
     )
 
 
-def _onward_links(dataset: Dataset) -> Component:
+def report(visit: Visit) -> Component:
+    table = visit.store.read(visit.dataset)
+    return stack(_summary(visit.dataset, table), _chart(visit, table))
+
+
+def _summary(dataset: Dataset, table: pd.DataFrame) -> Component:
+    extent = facts.extent(dataset.kind, table.index, len(dataset.columns))
+    return answer(f'"{dataset.label}" holds {extent}.', facts.key_figures(dataset.kind, table))
+
+
+def _onward_links(visit: Visit) -> Component:
     links = [
-        dcc.Link(f"{page.title} →", href=page_url(page.path, dataset.id), className="data-onward")
+        dcc.Link(
+            f"{page.title} →",
+            href=page_url(page.path, visit.dataset.id, **range_query(visit.time_range)),
+            id=f"onward-{page.name}",
+            className="button",
+        )
         for page in shell.all_pages()
-        if page.path not in ("/", "/data") and page.suits(dataset)
+        if page.path != "/data" and page.suits(visit.dataset)
     ]
     return dmc.Group(links, gap="xs")
 
 
-def _chart(dataset: Dataset, table: pd.DataFrame) -> Component:
+def _chart(visit: Visit, table: pd.DataFrame) -> Component:
+    dataset = visit.dataset
     shown = facts.first_series(table, dataset.columns)
     has_energy = any(map(_is_energy, dataset.numeric_columns))
     has_register = any(column.is_register for column in dataset.numeric_columns)
@@ -83,7 +100,8 @@ def _chart(dataset: Dataset, table: pd.DataFrame) -> Component:
             display=None if has_energy else "none",
         ),
     ]
-    figure = series_figure(table[shown], {column.name: column for column in dataset.columns})
+    columns = {column.name: column for column in dataset.columns}
+    figure = series_figure(table[shown], columns, zoom=visit.time_range)
     return CHART.card("Measured values", figure, dataset, controls=controls, height_px=380)
 
 
@@ -112,15 +130,21 @@ def _viewed(dataset_id: str, names: list[str], view: str) -> tuple[pd.DataFrame,
     Input("data-series", "value"),
     Input("data-view", "value"),
     Input(CHART.graph, "relayoutData"),
+    SEARCH,
     DATASET_ID,
     prevent_initial_call=True,
 )
 def redraw_chart(
-    names: list[str], view: str, relayout: dict[str, Any] | None, dataset_id: str
+    names: list[str], view: str, relayout: dict[str, Any] | None, search: str, dataset_id: str
 ) -> go.Figure | object:
-    if ctx.triggered_id == CHART.graph and not any(k.startswith("xaxis") for k in relayout or {}):
+    dataset = current_store().get(dataset_id)
+    if ctx.triggered_id != CHART.graph:
+        zoom = parse_time_range(dataset, query_of(search))
+    elif is_zoom(relayout):
+        keep_time_range(zoom := zoomed_time_range(dataset, relayout))
+    else:
         return no_update
-    return series_figure(*_viewed(dataset_id, names, view), zoom=zoomed_range(relayout))
+    return series_figure(*_viewed(dataset_id, names, view), zoom=zoom)
 
 
 @callback(

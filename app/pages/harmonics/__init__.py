@@ -10,21 +10,35 @@ from app.pages.harmonics.long_record import waiting_notice
 from app.pages.harmonics.view import DRAWN_STORE, RANGE, View
 from components.widgets import needs_upload, notice, side_by_side, stack
 from grid.errors import GridLensError
-from grid.quality.study import open_study
 from grid.quality.survey.from_log import holds_quality
 from grid.quality.waveform.stored import StoredAnalysis
 from grid.workspace.files import new_id
 
+_METHOD = (
+    "A waveform is cut into the windows of IEC 61000-4-7, of 10 cycles at 50 Hz or 12 at 60 Hz, "
+    "and its THD is that of the subgroups of orders 2 to 50. An analyser's log is taken as "
+    "measured, and nothing is filled in.",
+    "Each clause is judged on each phase in its worst week, from 10 min values. Intervals that "
+    "are flagged or interrupted are left out. With less than a week the figures are a guide only. "
+    "GridLens is not a certified instrument.",
+)
+
 
 def layout(visit: Visit) -> Component:
+    if visit.dataset.kind == "waveform":
+        analysis = StoredAnalysis.of(visit.store, visit.dataset)
+        if analysis.needs_job:
+            return waiting_notice(analysis)
+    return _analysed(visit)
+
+
+def _analysed(visit: Visit) -> Component:
     store, dataset = visit.store, visit.dataset
     if dataset.kind != "waveform":
-        return _page(View(open_study(store, dataset)), None)
+        return _page(View.of(visit), None)
     analysis = StoredAnalysis.of(store, dataset)
-    if analysis.needs_job:
-        return waiting_notice(analysis)
     try:
-        return _page(View(open_study(store, dataset)), analysis)
+        return _page(View.of(visit), analysis)
     except GridLensError as error:
         # With no spectrum there may still be samples to look at, and channels to put right.
         return stack(
@@ -35,9 +49,8 @@ def layout(visit: Visit) -> Component:
 
 
 def _page(view: View, analysis: StoredAnalysis | None) -> Component:
-    view = view.with_default_choices()
     sections = [
-        dcc.Store(RANGE),
+        dcc.Store(RANGE, data=view.choices["range"]),
         dcc.Store(DRAWN_STORE, data=view.choices),
         panels.VERDICT.place(view),
         _toolbar(view),
@@ -75,4 +88,8 @@ PAGE = Page(
     layout=layout,
     suits=holds_quality,
     empty=lambda: needs_upload("a recorded waveform, or an analyser's log with THD or voltages"),
+    report=_analysed,
+    method=_METHOD,
+    settings=site.reported_settings,
+    follows_time_range=True,
 )

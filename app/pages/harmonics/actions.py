@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 from dash import Input, Output, State, callback, ctx, no_update, set_props
 
+from app.address import keep_time_range
 from app.datasets import current_store
 from app.page import DATASET_ID, LOCATION
 from app.pages.harmonics import charts, panels
@@ -43,6 +44,8 @@ def redraw(
     for panel in panels.PANELS + (panels.PANELS_OVER_TIME if view.has_history else ()):
         if changed & {"range", *panel.follows}:
             set_props(panel.id, {"children": panel.content(view)})
+    if "range" in changed:
+        keep_time_range(view.time_range)
     if "series" in changed:
         set_props(charts.FORECAST_PHASE, charts.forecast_phases(view))
     if "range" in changed and view.whole.facts:

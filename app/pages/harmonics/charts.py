@@ -134,7 +134,7 @@ def _trend_controls(view: View) -> list[Component]:
         view.select("series", "Quantity", options, 280),
         *([view.switch("interval", intervals)] if len(intervals) > 1 else []),
         dmc.Button("Forecast this", id=FORECAST, size="xs", variant="light"),
-        dmc.Select(id=FORECAST_PHASE, size="xs", w=90, **phase),
+        dmc.Select(id=FORECAST_PHASE, size="xs", w=90, className="screen-only", **phase),
     ]
 
 

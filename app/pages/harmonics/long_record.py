@@ -7,8 +7,7 @@ from dash.development.base_component import Component
 from app.datasets import current_store
 from app.jobs.panel import start_job
 from app.jobs.records import JobRecords
-from app.page import DATASET_ID
-from app.pages.harmonics.site import redraw_page
+from app.page import DATASET_ID, redraw_page
 from components.widgets import notice
 from grid.quality.waveform.stored import StoredAnalysis
 

@@ -3,16 +3,25 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from app.pages.harmonics.view import View
 from components.figures.harmonics import tables
-from components.theme import BROKEN_LIMIT
-from components.widgets import KeyFigure, answer, card, data_table, folded, notice, stack
+from components.widgets import (
+    KeyFigure,
+    answer,
+    card,
+    data_table,
+    folded,
+    hint,
+    notice,
+    plain_table,
+    stack,
+)
 from grid.quality import notes
 from grid.quality.limits.wording import caveats, headline
 from grid.quality.survey.measures import TOTAL, Key, title_of
@@ -32,7 +41,7 @@ _KEY_FIGURES = (
 _RESULT_STYLES = [
     {
         "condition": "params.value.startsWith('failed')",
-        "style": {"color": BROKEN_LIMIT, "fontWeight": 600},
+        "style": {"color": "var(--broken)", "fontWeight": 600},
     }
 ]
 
@@ -45,10 +54,6 @@ class Panel:
 
     def place(self, view: View) -> Component:
         return html.Div(self.content(view), id=self.id, className="harmonics-panel")
-
-
-def hint(text: str) -> Component:
-    return html.P(text, className="hint")
 
 
 def _key_figures(view: View) -> list[KeyFigure]:
@@ -79,20 +84,15 @@ def _verdict(view: View) -> Component:
 def _range(view: View) -> Component:
     start, end = (view.timeline.label(time_s) for time_s in view.survey.span_s)
     if view.choices["range"]:
-        return html.Strong(f"Selected: {start} to {end}")
+        exported: dict[str, Any] = {"data-selected-period": f"{start} to {end}"}
+        return html.Strong(f"Selected: {start} to {end}", **exported)
     return hint(f"{start} to {end}. Drag across the heat map or the trend to select a range.")
-
-
-def _plain_table(table: pd.DataFrame) -> Component:
-    rows = [html.Tr([html.Td(cell) for cell in row]) for row in table.fillna("").to_numpy()]
-    head = html.Thead(html.Tr([html.Th(name) for name in table.columns]))
-    return html.Table([head, html.Tbody(rows)], className="harmonics-table")
 
 
 def _by_phase(view: View) -> Component | None:
     table = tables.phase_table(view.overall)
     said = hint(" ".join(notes.method(view.study)))
-    return card("By phase", _plain_table(table), said) if len(table) else None
+    return card("By phase", plain_table(table), said) if len(table) else None
 
 
 def _powers(view: View) -> Component | None:
@@ -102,7 +102,7 @@ def _powers(view: View) -> Component | None:
     if view.study.facts is None:
         return card(
             "Powers",
-            _plain_table(table),
+            plain_table(table),
             hint("As logged. D is what S leaves beside P and Q, by phase if it can."),
         )
     rule = hint(
@@ -110,13 +110,13 @@ def _powers(view: View) -> Component | None:
         "the phases. The totals from S1 to SH use the effective voltage and current."
     )
     terms = html.Details(
-        [html.Summary("IEEE 1459 terms"), _plain_table(table[6:].dropna(axis=1, how="all"))]
+        [html.Summary("IEEE 1459 terms"), plain_table(table[6:].dropna(axis=1, how="all"))]
     )
-    return card("Powers", _plain_table(table[:6]), terms, rule)
+    return card("Powers", plain_table(table[:6]), terms, rule)
 
 
 def _comparison(view: View) -> Component | None:
-    return _plain_table(tables.comparison_table(view.compared)) if view.has_history else None
+    return plain_table(tables.comparison_table(view.compared)) if view.has_history else None
 
 
 def _events(view: View) -> Component:

@@ -1,16 +1,13 @@
 """The standard, and the facts about the site that no file holds."""
 
-import time
-
 import dash_mantine_components as dmc
-from dash import Input, State, callback, set_props
+from dash import Input, State, callback
 from dash.development.base_component import Component
 
 from app.datasets import current_store
-from app.page import DATASET_ID, REDRAW
-from app.pages.harmonics.panels import hint
+from app.page import DATASET_ID, Visit, redraw_page
 from app.pages.harmonics.view import View
-from components.widgets import folded, significant
+from components.widgets import folded, hint, significant
 from grid.quality.limits.assessment import NEEDS_CURRENTS, fitting_limits
 from grid.quality.settings import QualitySettings, save_site_facts
 
@@ -20,10 +17,6 @@ _FACTS = {
     "demand_current_a": "Maximum demand current I_L (A)",
     "short_circuit_current_a": "Short-circuit current Isc (A)",
 }
-
-
-def redraw_page() -> None:
-    set_props(REDRAW, {"data": time.time()})
 
 
 def number_or_none(typed: float | str | None) -> float | None:
@@ -79,6 +72,12 @@ def section(view: View) -> Component | None:
         ),
         is_open=view.assessment is None,
     )
+
+
+def reported_settings(visit: Visit) -> dict[str, object]:
+    settings = QualitySettings.read(visit.store, visit.dataset)
+    currents = {label: getattr(settings, fact) for fact, label in list(_FACTS.items())[1:]}
+    return {"Standard": settings.standard or "chosen by the voltage and frequency"} | currents
 
 
 @callback(

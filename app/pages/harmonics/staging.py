@@ -5,9 +5,9 @@ from dash import Input, State, callback, ctx, html
 from dash.development.base_component import Component
 
 from app.datasets import current_store
-from app.page import DATASET_ID
+from app.page import DATASET_ID, redraw_page
 from app.pages.harmonics import charts, panels
-from app.pages.harmonics.site import number_or_none, redraw_page
+from app.pages.harmonics.site import number_or_none
 from app.pages.harmonics.view import RANGE, SELECTED, WHOLE, View
 from components.widgets import card, side_by_side, stack
 from grid.errors import GridLensError

@@ -10,6 +10,8 @@ from dash import ALL, State
 from dash.development.base_component import Component
 
 from app.datasets import current_store
+from app.page import Visit
+from app.time_range import TimeRange
 from components.figures.harmonics.axes import Timeline, distinct_places
 from grid.quality.limits.assessment import Assessment, assess
 from grid.quality.stages import Stages, find_stages
@@ -41,6 +43,15 @@ class View:
         store = current_store()
         return cls(open_study(store, store.get(dataset_id)), choices)
 
+    @classmethod
+    def of(cls, visit: Visit) -> Self:
+        whole = open_study(visit.store, visit.dataset)
+        ends, origin = visit.time_range, whole.survey.clock.origin
+        range_s = ends and [
+            end if origin is None else (end - origin).total_seconds() for end in ends
+        ]
+        return cls(whole, {"range": range_s}).with_default_choices()
+
     def with_default_choices(self) -> Self:
         """The trend opens on whatever is closest to its limit."""
         worst = self.assessment and self.assessment.worst()
@@ -51,7 +62,7 @@ class View:
         stages = [*self.stages.present, WHOLE]
         is_staged = len(stages) > 2
         choices = {
-            "range": None,
+            "range": self.choices.get("range"),
             "wave": next(iter(self.waves), None),
             "bands": "orders",
             "scale": "linear",
@@ -62,13 +73,18 @@ class View:
             "second": stages[1] if is_staged else WHOLE,
         }
         view = replace(self, choices=choices)
-        # What has been worked out so far holds for the whole record too.
+        # What has been worked out so far depends on the range alone.
         vars(view).update({name: one for name, one in vars(self).items() if name != "choices"})
         return view
 
     @cached_property
     def study(self) -> Study:
         return self.whole.between(self.choices.get("range"))
+
+    @property
+    def time_range(self) -> TimeRange | None:
+        range_s, clock = self.choices["range"], self.whole.survey.clock
+        return range_s and tuple(range_s if clock.origin is None else clock.instants(range_s))
 
     @property
     def survey(self) -> Survey:

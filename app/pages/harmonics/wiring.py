@@ -10,10 +10,8 @@ from dash.development.base_component import Component
 from pydantic import ValidationError
 
 from app.datasets import current_store
-from app.page import DATASET_ID
-from app.pages.harmonics.panels import hint
-from app.pages.harmonics.site import redraw_page
-from components.widgets import data_table, folded
+from app.page import DATASET_ID, redraw_page
+from components.widgets import data_table, folded, hint
 from grid.errors import GridLensError
 from grid.measurements.dataset import Dataset
 from grid.quality.settings import ChannelChoice, QualitySettings, Wiring

@@ -9,6 +9,14 @@ from app.pages.health.selection import PATH, Selection
 from components.widgets import needs_upload
 from grid.measurements.cleaning.health import column_health, dataset_health, signal_columns
 
+_METHOD = (
+    "Spikes are found by two-stage DBSCAN, on the values at each time of day and then on the "
+    "changes from row to row. A dropout is a run of zeros at a time when the signal is seldom "
+    "zero, and a stuck meter repeats one value for longer than chance allows.",
+    "Those values are removed from the cleaned view, and gaps of up to an hour are bridged by a "
+    "straight line. Forecast models learn from that view. Every other result uses the raw values.",
+)
+
 
 def layout(visit: Visit) -> Component:
     store, dataset = visit.store, visit.dataset
@@ -19,7 +27,7 @@ def layout(visit: Visit) -> Component:
         [
             selection.store(),
             summary.opening(health),
-            chart.comparison_card(dataset, shown, selection),
+            chart.comparison_card(visit, shown, selection),
             spans.findings_card(store, dataset, shown),
             chart.calendar_card(dataset, shown),
             summary.every_column(health),
@@ -38,4 +46,6 @@ PAGE = Page(
     layout=layout,
     suits=lambda dataset: dataset.kind == "trend" and bool(signal_columns(dataset)),
     empty=lambda: needs_upload("measurements logged over time, such as a feeder's load"),
+    method=_METHOD,
+    follows_time_range=True,
 )

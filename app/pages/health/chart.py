@@ -8,13 +8,14 @@ import plotly.graph_objects as go
 from dash import Input, Output, State, callback, ctx, dcc, no_update
 from dash.development.base_component import Component
 
+from app.address import go_to, keep_time_range
 from app.datasets import current_store
-from app.page import DATASET_ID, LOCATION
+from app.page import DATASET_ID, Visit
 from app.pages.health.selection import DECIDED, SELECTION, Selection, views_of
 from app.pages.health.summary import COLUMNS_TABLE
 from components.chart import Chart, csv_download
 from components.figures.health import REASON_LABELS, completeness_calendar, raw_against_cleaned
-from components.thinning import zoomed_range
+from components.thinning import is_zoom, zoomed_range
 from components.time_axis import TimeAxis
 from grid.measurements.cleaning.completeness import daily_completeness_pct
 from grid.measurements.cleaning.health import ColumnHealth, column_health, signal_columns
@@ -28,10 +29,12 @@ CALENDAR = Chart("health-calendar")
 WINDOW = "health-window"
 
 
-def comparison_card(dataset: Dataset, health: ColumnHealth, selection: Selection) -> Component:
+def comparison_card(visit: Visit, health: ColumnHealth, selection: Selection) -> Component:
+    dataset, time_range = visit.dataset, visit.time_range
+    window = TimeAxis.of(health.raw.index).window(time_range) if time_range else None
     views = views_of(health.column)
     controls = [
-        dcc.Store(WINDOW),
+        dcc.Store(WINDOW, data=window),
         dmc.SegmentedControl(
             id="health-view",
             value=selection.view,
@@ -50,7 +53,7 @@ def comparison_card(dataset: Dataset, health: ColumnHealth, selection: Selection
             **{"aria-label": "Column"},
         ),
     ]
-    figure = _comparison(health, selection.view, None)
+    figure = _comparison(health, selection.view, window)
     return COMPARISON.card("Raw against cleaned", figure, dataset, controls=controls)
 
 
@@ -89,30 +92,27 @@ def _health(dataset_id: str, selection: dict[str, str]) -> ColumnHealth:
 
 
 @callback(
-    Output(LOCATION, "search", allow_duplicate=True),
     Input("health-column", "value"),
     Input("health-view", "value"),
     Input(COLUMNS_TABLE, "cellClicked"),
     SELECTION,
-    DATASET_ID,
     prevent_initial_call=True,
 )
 def choose_column(
-    column: str, view: str, cell: dict[str, Any] | None, shown: dict[str, str], dataset_id: str
-) -> object:
+    column: str, view: str, cell: dict[str, Any] | None, shown: dict[str, str]
+) -> None:
     chosen = Selection(
         cell["rowId"] if cell and ctx.triggered_id == COLUMNS_TABLE else column, view
     )
-    return no_update if chosen == Selection(**shown) else chosen.search(dataset_id)
+    if chosen != Selection(**shown):
+        go_to(column=chosen.column, view=chosen.view)
 
 
 @callback(
     Output(WINDOW, "data"), Input(COMPARISON.graph, "relayoutData"), prevent_initial_call=True
 )
 def follow_zoom(relayout: dict[str, Any] | None) -> object:
-    if not any(key.startswith("xaxis.") for key in relayout or {}):
-        return no_update
-    return zoomed_range(relayout)
+    return zoomed_range(relayout) if is_zoom(relayout) else no_update
 
 
 @callback(
@@ -126,7 +126,10 @@ def follow_zoom(relayout: dict[str, Any] | None) -> object:
 def redraw_comparison(
     window: list[str] | None, _decided: object, selection: dict[str, str], dataset_id: str
 ) -> go.Figure:
-    return _comparison(_health(dataset_id, selection), selection["view"], window)
+    health = _health(dataset_id, selection)
+    axis = TimeAxis.of(health.raw.index)
+    keep_time_range((axis.instant(window[0]), axis.instant(window[1])) if window else None)
+    return _comparison(health, selection["view"], window)
 
 
 @callback(

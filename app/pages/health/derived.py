@@ -4,10 +4,10 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, html, no_update
 from dash.development.base_component import Component
 
+from app.address import go_to
 from app.datasets import current_store
 from app.notifications import notify
-from app.page import DATASET_ID, LOCATION, REDRAW
-from app.pages.health.selection import Selection
+from app.page import DATASET_ID, REDRAW, redraw_page
 from components.widgets import folded
 from grid.measurements.cleaning.health import signal_columns
 from grid.measurements.dataset import Dataset
@@ -64,8 +64,6 @@ def section(dataset: Dataset) -> Component:
 
 
 @callback(
-    Output(LOCATION, "search", allow_duplicate=True),
-    Output(REDRAW, "data", allow_duplicate=True),
     Input("health-add-signal", "n_clicks"),
     State("health-signal-name", "value"),
     State("health-add", "value"),
@@ -81,15 +79,16 @@ def add_derived(
     subtract: list[str] | None,
     unit: str | None,
     dataset_id: str,
-) -> object:
+) -> None:
     if not clicks:
-        return no_update
+        return
     store = current_store()
     signal = add_signal(
         store, store.get(dataset_id), name or "", add=add or (), subtract=subtract or (), unit=unit
     ).columns[-1]
     notify(f"Added {signal.name} = {formula(signal)}")
-    return Selection(signal.name).search(dataset_id), new_id()
+    go_to(column=signal.name, view=None)
+    redraw_page()
 
 
 @callback(

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Self
-from urllib.parse import urlencode
 
 from dash import State, dcc
 from dash.development.base_component import Component
@@ -34,9 +33,6 @@ class Selection:
 
     def store(self) -> Component:
         return dcc.Store(_STORE, data=asdict(self))
-
-    def search(self, dataset_id: str) -> str:
-        return "?" + urlencode({"dataset": dataset_id, **asdict(self)})
 
 
 def views_of(column: Column) -> dict[str, str]:

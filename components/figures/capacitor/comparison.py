@@ -52,7 +52,7 @@ def trend_figure(
             y = np.where(is_side[rows] & ~follows_gap, values[rows], np.nan)
             figure.add_scatter(x=axis.positions(times[rows]), y=y, name=name, line_color=color)
     if span is not None:
-        figure.update_xaxes(range=axis.positions(pd.DatetimeIndex(span)).tolist())
+        figure.update_xaxes(range=axis.window(span))
     return figure.update_traces(mode="lines")
 
 

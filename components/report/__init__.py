@@ -1,0 +1,1 @@
+"""A report: the pages as one HTML file that needs no server."""
