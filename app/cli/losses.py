@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli.output import AsJson, DatasetName, print_result
+from grid.errors import GridLensError
 
 if TYPE_CHECKING:
     from forecasting.losses.backtest import Request
@@ -35,9 +36,12 @@ def losses(
     test_steps: Annotated[
         int | None, typer.Option(min=1, help="Backtest the loss forecast on the last N rows.")
     ] = None,
+    train: Annotated[
+        bool, typer.Option("--train", help="Train and backtest for whole delivery days.")
+    ] = False,
     gap: Annotated[
-        int, typer.Option(min=0, help="Steps between the last known row and the first lead.")
-    ] = 0,
+        int | None, typer.Option(min=0, help="Steps between the last known row and the first lead.")
+    ] = None,
     week: Week = False,
     with_raw: Annotated[
         bool,
@@ -58,15 +62,18 @@ def losses(
     """Compute the losses of lines and transformers, and backtest their forecast."""
     from grid.network.totals import measured_total
 
+    is_backtest = train or test_steps is not None
+    if (week or with_raw or models or gap) and not is_backtest:
+        raise GridLensError("Those options are for a backtest. Add --train or --test-steps.")
     study = _open_study(name, network, metered or [], offtake or [])
     scores: dict[str, Any] = {}
-    if test_steps is not None:
+    if is_backtest:
         from forecasting.losses.backtest import Request
 
         request = Request(
             days=7 if week else 1,
             test_steps=test_steps,
-            gap=gap,
+            gap=gap if test_steps is None else gap or 0,
             models=tuple(models.split(",")) if models else None,
             with_raw=with_raw,
         )

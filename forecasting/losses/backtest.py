@@ -57,8 +57,9 @@ def run_backtest(study: Study, request: Request, report: Report = report_nothing
     trainer = _Trainer.of(tested, task, plan, _part(report, 0, 0.03, ""))
     learners: list[Method] = ["nodal", "direct"] if study.has_loads else ["direct"]
     trials: list[tuple[Method, bool]] = [("seasonal_naive", False)]
-    trials += [(method, False) for method in learners if request.with_raw]
+    # Cleaned data first, so that a run that is stopped half way has made the forecast to buy on.
     trials += [(method, True) for method in learners]
+    trials += [(method, False) for method in learners if request.with_raw]
     edges = np.cumsum([0.4, *(_COSTS[method] for method, _ in trials), _COSTS["direct"] / 2])
     edges /= edges[-1]
     results = []

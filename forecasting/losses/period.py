@@ -1,11 +1,12 @@
 """The day or week that losses are shown for: the coming one if there is a forecast."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from forecasting.losses.prediction import Method, Prediction
+from forecasting.losses.prediction import METHOD_TITLES, Method, Prediction
 from forecasting.losses.sources import latest_predictions
 from grid.errors import GridLensError
 from grid.network.study import Study
@@ -35,8 +36,13 @@ class Period:
         return f"from {_date(first)} to {_date(last)}"
 
 
-def coming_period(study: Study, days: int) -> Period:
-    predictions, is_stale = latest_predictions(study, days)
+def coming_loads(study: Study, days: int) -> pd.DataFrame:
+    """Those of `coming_period`, without the time that reading the other methods takes."""
+    return coming_period(study, days, ["nodal"]).loads
+
+
+def coming_period(study: Study, days: int, methods: Collection[Method] = METHOD_TITLES) -> Period:
+    predictions, is_stale = latest_predictions(study, days, methods)
     if not predictions:
         return _last_measured(study, days)
     times = next(iter(predictions.values())).future.index

@@ -46,7 +46,7 @@ def basis_of(study: Study) -> str:
     parts = (
         key,
         study.placement.model_dump_json(include={"links"}),
-        settings.metering.model_dump_json(),
+        settings.metering.model_dump_json(exclude={"is_chosen"}),
         sorted(settings.of_network(key).no_load_kw.items()),
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -1,5 +1,6 @@
 """Finding the champions that forecast a study's loads and losses, and reading their forecasts."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,10 +34,12 @@ class _Reading:
     factors: list[float]
 
 
-def latest_predictions(study: Study, days: int) -> tuple[dict[Method, Prediction], bool]:
+def latest_predictions(
+    study: Study, days: int, methods: Collection[Method]
+) -> tuple[dict[Method, Prediction], bool]:
     """Each method's issued forecast, and whether newer data or a newer champion awaits one."""
     runs = RunStore(study.store, study.dataset)
-    chosen = _chosen(study, days)
+    chosen = {method: one for method, one in _chosen(study, days).items() if method in methods}
     predictions = {
         method: read_prediction(
             study, method, runs.run(task, issue.champion.run_id), issue.champion.model, issue
@@ -87,9 +90,9 @@ def _chosen(study: Study, days: int) -> dict[Method, tuple[Task, Issue]]:
     """For each method, the champion that fits the span best, and of those the last trained."""
     runs = RunStore(study.store, study.dataset)
 
-    def misfit(task: Task) -> tuple[bool, bool, bool]:
+    def misfit(task: Task) -> tuple[bool, ...]:
         horizon_days = task.horizon * task.step_s / DAY_S
-        return horizon_days < days, not task.cleaned, horizon_days > 2 * days
+        return horizon_days < days, not task.cleaned, horizon_days > 2 * days, not task.delivery_day
 
     tasks = [
         record.task

@@ -1,6 +1,7 @@
 """A pandapower network as power-grid-model's input, corrected to mean what `runpp` solves."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class LoadParts:
     var_per_mvar: np.ndarray
 
 
+@lru_cache(maxsize=4)
 def convert(network: Network) -> tuple[dict[Any, np.ndarray], LoadParts]:
     import structlog
     from power_grid_model_io.converters import PandaPowerConverter

@@ -73,6 +73,20 @@ def worst_excess(states: States, limits: Limits) -> float:
     return float(sum(np.fmax(excess, 0).max(axis=0).sum() for excess in excesses))
 
 
+def closest_to_limits(network: Network, states: States) -> list[tuple[str, str, int, float]]:
+    """For each kind of limit: the element and the step that come closest, and their value."""
+    extremes = [
+        ("Overload", network.branches["name"], states.loading_pct, np.nanargmax),
+        ("Undervoltage", network.bus_names, states.voltage_pu, np.nanargmin),
+        ("Overvoltage", network.bus_names, states.voltage_pu, np.nanargmax),
+    ]
+    found = []
+    for kind, names, values, pick in extremes:
+        step, element = np.unravel_index(pick(values), values.shape)
+        found.append((kind, names.iloc[element], int(step), float(values[step, element])))
+    return found
+
+
 @dataclass(frozen=True)
 class Violation:
     """A run of consecutive steps in which one element may break one limit."""

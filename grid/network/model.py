@@ -20,7 +20,7 @@ SWITCH_CODES = {"line": "l", "trafo": "t", "trafo3w": "t3"}
 _NOUNS = {"sgen": "Generator", "trafo": "Transformer", "trafo3w": "Three-winding transformer"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Powers:
     """One row a step and one column for each of `Network.injections`.
 
@@ -29,6 +29,15 @@ class Powers:
 
     p_mw: np.ndarray
     q_mvar: np.ndarray
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Powers) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def _content(self) -> tuple[bytes, bytes]:
+        return self.p_mw.tobytes(), self.q_mvar.tobytes()
 
     def __len__(self) -> int:
         return len(self.p_mw)

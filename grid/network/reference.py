@@ -25,9 +25,13 @@ class ReferenceSolver:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._net = network.copy_of_net()
+        self._net = net = network.copy_of_net()
         for element in DEMAND_SIGNS:
             self._net[element]["scaling"] = 1.0
+        # What `runpp` would start from, but spends a third of each call working out.
+        set_points_pu = [*net.ext_grid["vm_pu"][net.ext_grid["in_service"]]]
+        set_points_pu += [*net.gen["vm_pu"][net.gen["in_service"]]]
+        self._start = {"init_vm_pu": np.mean(set_points_pu), "lightsim2grid": False}
 
     def solve(self, powers: Powers) -> States:
         states = States.unsolved(self._network, len(powers))
@@ -48,7 +52,7 @@ class ReferenceSolver:
         try:
             with quietly():
                 # power-grid-model's transformer is the pi model.
-                runpp(self._net, trafo_model="pi", numba=False, max_iteration=20)
+                runpp(self._net, trafo_model="pi", numba=False, max_iteration=20, **self._start)
         except LoadflowNotConverged:
             return False
         except Exception as error:

@@ -1,5 +1,6 @@
 """What is stored with a dataset about its network and its losses."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Self
 
@@ -12,9 +13,10 @@ from grid.measurements.units import conversion_factor
 from grid.network.catalogue import DEFAULT_NETWORK
 from grid.network.changes import Change
 from grid.network.flow import SolverName
-from grid.network.placement import Placement, Signal, signal_of
+from grid.network.placement import Placement, Signal, is_active_power, signal_of
 
 _NAME = "losses"
+_LOSS = re.compile(r"(?<![a-z])loss(es)?(?![a-z])", re.IGNORECASE)
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -32,6 +34,18 @@ class Metering(BaseModel, frozen=True):
 
     infeed: tuple[Signal, ...] = ()
     offtake: tuple[Signal, ...] = ()
+    # The operator has said which columns these are, if only that there are none.
+    is_chosen: bool = False
+
+    @classmethod
+    def by_name(cls, dataset: Dataset) -> Self:
+        """The dataset's one active power that is named as a loss, if it has just one."""
+        named = [
+            column
+            for column in dataset.numeric_columns
+            if is_active_power(column) and column.unit and _LOSS.search(column.name)
+        ]
+        return cls(infeed=tuple(map(signal_of, named)) if len(named) == 1 else ())
 
     @classmethod
     def of(cls, dataset: Dataset, infeed: Sequence[str], offtake: Sequence[str]) -> Self:
@@ -48,7 +62,9 @@ class Metering(BaseModel, frozen=True):
                 )
             return found
 
-        return cls(infeed=tuple(map(signal, infeed)), offtake=tuple(map(signal, offtake)))
+        return cls(
+            infeed=tuple(map(signal, infeed)), offtake=tuple(map(signal, offtake)), is_chosen=True
+        )
 
     @property
     def columns(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import pandas as pd
@@ -24,7 +25,7 @@ from grid.network.placement import (
     propose_placement,
     signal_of,
 )
-from grid.network.settings import LossSettings, read_settings, update_settings
+from grid.network.settings import LossSettings, Metering, read_settings, update_settings
 from grid.network.shapes import Shape
 from grid.network.solver import solve, solve_losses
 from grid.network.topology import unsupplied_buses
@@ -32,6 +33,8 @@ from grid.progress import Report, report_nothing
 
 ILLUSTRATION = "Illustration: the profiles were not measured on this network"
 _SHAPES: dict[str, Shape] = {"PV": "pv", "WP": "wind"}
+# The slider, a click on an element and every what-if all ask for the same period's flow.
+_remembered_flow = lru_cache(maxsize=4)(solve)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Study:
                 "a time column and at least two rows."
             )
         settings = read_settings(store, dataset)
+        if not settings.metering.is_chosen:
+            settings = settings.changed(metering=Metering.by_name(dataset))
         key = network_key or settings.network
         network = load_network(store, dataset, settings, key)
         study = cls(store, dataset, settings, key, network, Placement(links=()))
@@ -79,17 +84,19 @@ class Study:
         return bool(self.settings.metering.infeed)
 
     def remarks(self) -> list[str]:
-        """What anyone who relies on the results should know about the loads."""
-        if not self.has_loads:
-            return []
-        network = self.network
+        """What anyone who relies on the results should know about the columns."""
+        network, metering = self.network, self.settings.metering
         lists = {
-            "Held at nominal power, for want of a column": self.placement.unplaced(network),
-            "Read as MW, for want of a unit": self._assumed_units(),
-            "Without supply, so any load there is unserved": network.bus_names[
-                unsupplied_buses(network)
-            ].tolist(),
+            "Taken as the loss meter, by its name": [] if metering.is_chosen else metering.columns
         }
+        if self.has_loads:
+            lists |= {
+                "Held at nominal power, for want of a column": self.placement.unplaced(network),
+                "Read as MW, for want of a unit": self._assumed_units(),
+                "Without supply, so any load there is unserved": network.bus_names[
+                    unsupplied_buses(network)
+                ].tolist(),
+            }
         remarks = [f"{what}: {name_list(names)}." for what, names in lists.items() if names]
         return [f"{self.caveat}.", *remarks] if self.caveat else remarks
 
@@ -124,7 +131,8 @@ class Study:
         return self.placement.powers(self.network, table)
 
     def flow(self, table: pd.DataFrame) -> Flow:
-        return solve(self.network, self.powers(table), solver=self.settings.solver)
+        """For a period of days. The result is shared with other callers: leave it unchanged."""
+        return _remembered_flow(self.network, self.powers(table), solver=self.settings.solver)
 
     def losses(self, table: pd.DataFrame, report: Report = report_nothing) -> Losses:
         powers, solver = self.powers(table), self.settings.solver

@@ -38,7 +38,7 @@ class BestSwitching:
 
     @property
     def summary(self) -> str:
-        tried = f"Radial states tried: {self.states_tried:,}."
+        tried = f"The search compared {self.states_tried:,} radial switching states."
         if not self.is_within_limits:
             closest = "This one" if self.operations else "The present one"
             return f"{tried} None stays within the limits. {closest} comes closest."

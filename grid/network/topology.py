@@ -1,6 +1,7 @@
 """How the buses hang together: supply, feeders, and a place for each in a diagram."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 import networkx as nx
@@ -41,6 +42,7 @@ def closed_graph(network: Network, *, with_lines: bool = True) -> nx.Graph:
     return graph
 
 
+@lru_cache(maxsize=4)
 def unsupplied_buses(network: Network) -> list[int]:
     supplied = nx.node_connected_component(closed_graph(network), SOURCE)
     return [bus for bus in network.net.bus.index if bus not in supplied]

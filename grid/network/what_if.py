@@ -60,9 +60,7 @@ def compare(study: Study, loads: pd.DataFrame, changes: Sequence[Change]) -> Com
     networks = study.network, changed_network(study.network, changes)
     base_powers = study.powers(loads)
     powers = base_powers, changed_powers(*networks, changes, base_powers, loads.index)
-    flows = [
-        solve(*case, solver=study.settings.solver) for case in zip(networks, powers, strict=True)
-    ]
+    flows = study.flow(loads), solve(networks[1], powers[1], solver=study.settings.solver)
     in_both = np.isfinite(flows[0].losses.total_mw + flows[1].losses.total_mw)
     hours = step_hours(study, loads.index)
 

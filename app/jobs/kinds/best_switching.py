@@ -1,8 +1,8 @@
-"""Searches for the best switching with pandapower, and saves it as a scenario."""
+"""Saves the best switching as a scenario, where the search is too slow to wait for."""
 
 from typing import Any
 
-from forecasting.losses.period import coming_period
+from forecasting.losses.period import coming_loads
 from grid.measurements.store import DatasetStore
 from grid.network.changes import parse_changes
 from grid.network.study import Study
@@ -14,7 +14,7 @@ from grid.workspace import Workspace
 def run(workspace: Workspace, parameters: dict[str, Any], report: Report) -> None:
     store = DatasetStore(workspace)
     study = Study.open(store, store.get(parameters["dataset_id"]))
-    loads = coming_period(study, parameters["days"]).loads
+    loads = coming_loads(study, parameters["days"])
     changes, _ = with_best_switching(
         study,
         loads,

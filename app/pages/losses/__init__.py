@@ -20,7 +20,7 @@ from components.widgets import needs_upload, notice, stack
 from forecasting.losses.outlook import loss_outlook
 from forecasting.losses.period import coming_period
 from grid.errors import GridLensError
-from grid.network.study import Study, suits_losses
+from grid.network.study import Study, power_columns, suits_losses
 
 
 def layout(visit: Visit) -> Component:
@@ -31,11 +31,11 @@ def layout(visit: Visit) -> Component:
     except GridLensError as error:
         # The settings stay within reach, since the remedy lies there.
         results = [notice(explain(error), is_problem=True)]
+    is_meter_alone = len(power_columns(study.dataset)) == 1 and not study.has_loads
     return stack(
         dcc.Store(DAYS, data=days),
         *results,
-        network.section(study),
-        placement.section(study),
+        *([] if is_meter_alone else [network.section(study), placement.section(study)]),
         settings.metering_section(study),
         settings.prices_section(study),
     )

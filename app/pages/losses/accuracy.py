@@ -32,7 +32,8 @@ def section(study: Study, days: int) -> Component:
     title = f"Accuracy a {'day' if days == 1 else 'week'} ahead"
     backtest = latest_backtest(study, days)
     if backtest is None:
-        offer = "Backtest both methods beside seasonal naive, on raw and on cleaned data."
+        methods = "both methods" if study.has_loads else "the direct method"
+        offer = f"Backtest {methods} beside seasonal naive, on raw and on cleaned data."
         return card(
             title, dmc.Group([html.Span(offer), train_button("accuracy", "Train and compare")])
         )

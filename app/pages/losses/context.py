@@ -8,7 +8,7 @@ from dash import State, set_props
 
 from app.datasets import current_store
 from app.page import DATASET_ID, REDRAW
-from forecasting.losses.period import coming_period
+from forecasting.losses.period import coming_loads
 from grid.network.settings import LossSettings, update_settings
 from grid.network.study import Study
 
@@ -25,7 +25,7 @@ def open_study(dataset_id: str) -> Study:
 
 def shown_loads(dataset_id: str, days: int) -> tuple[Study, pd.DataFrame]:
     study = open_study(dataset_id)
-    return study, coming_period(study, days).loads
+    return study, coming_loads(study, days)
 
 
 def change_settings(dataset_id: str, change: Callable[[LossSettings], LossSettings]) -> None:

@@ -1,7 +1,5 @@
 """The page's answer: the losses of the period, what to know about them, and their curve."""
 
-import re
-
 import dash_mantine_components as dmc
 import numpy as np
 from dash import dcc, html
@@ -95,9 +93,10 @@ def _remarks(study: Study, outlook: Outlook) -> list[str]:
             f"Calibrated to the metered losses: {outlook.calibration.factor:.3f} × computed "
             f"{outlook.calibration.offset_mw:+.3g} MW. The figures by element are as computed."
         )
-    meters = [name for name in study.placement.columns if re.search(r"\bloss|_loss", name, re.I)]
-    if meters and not study.is_metered:
-        remarks.append(f'If "{meters[0]}" is a loss meter, choose it under Metered losses below.')
+    if study.caveat:
+        remarks.append(
+            "For real figures, match your columns to your own network at the foot of the page."
+        )
     return remarks
 
 

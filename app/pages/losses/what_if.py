@@ -25,6 +25,7 @@ from grid.network.what_if import Case, Comparison, compare, save_scenario, with_
 
 CURVE = Chart("losses-what-if")
 DIAGRAM = Chart("losses-what-if-diagram")
+_MOST_BRANCHES_TO_WAIT_FOR = 300
 _ASSUMED_OUTPUT = "Illustration: the output of new plants is assumed"
 
 
@@ -164,7 +165,8 @@ def remove_change(clicks: list[int | None], stored: list[Any]) -> Any:
 )
 def search(_clicks: int, any_line: bool, stored: Any, dataset_id: str, days: int) -> Any:
     study, loads = shown_loads(dataset_id, days)
-    if study.losses(loads.iloc[:1]).solver == "pandapower":
+    is_large = len(study.network.branches) > _MOST_BRANCHES_TO_WAIT_FOR
+    if is_large or study.flow(loads).losses.solver == "pandapower":
         parameters = {
             "dataset_id": dataset_id,
             "days": days,
@@ -172,7 +174,9 @@ def search(_clicks: int, any_line: bool, stored: Any, dataset_id: str, days: int
             "changes": stored,
         }
         start_job("best_switching", "Finding the best switching", dataset_id, parameters)
-        notify('pandapower is searching. The result will be saved as "Best switching".')
+        notify(
+            'This search takes a while. Its result will be saved as the scenario "Best switching".'
+        )
         return no_update
     changes, best = with_best_switching(study, loads, parse_changes(stored), any_line=any_line)
     notify(best.summary, is_problem=not best.is_within_limits)

@@ -1,4 +1,4 @@
-"""Where and when: the diagram, an element's course, the ranking, voltages and violations."""
+"""Where and when: the diagram, an element's course, the ranking and the voltages."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
+from app.pages.losses import violations
 from app.pages.losses.context import SHOWN, clock_time, shown_loads
 from components.chart import Chart
 from components.figures.losses.diagram import one_line_diagram
@@ -18,7 +19,7 @@ from components.figures.losses.elements import (
     ranking_figure,
     voltage_profile,
 )
-from components.widgets import card, data_table, side_by_side, significant, stack
+from components.widgets import side_by_side, significant, stack
 from forecasting.losses.outlook import Outlook
 from grid.network.findings import loss_ranking
 from grid.network.flow import Flow, States
@@ -57,7 +58,7 @@ def sections(study: Study, outlook: Outlook, flow: Flow) -> list[Component]:
                 ranking_figure(ranking),
                 controls=_no_load(study, ranking),
             ),
-            _violations(study, outlook),
+            violations.section(study, outlook, states),
         ),
     ]
 
@@ -97,49 +98,11 @@ def _at_step(
 def _no_load(study: Study, ranking: pd.DataFrame) -> Component:
     net = study.network.net
     if len(net.trafo) and not net.trafo["pfe_kw"].any():
-        text = "No iron loss is given: see Network"
+        text = "The model has no iron loss. Enter it under Network."
     else:
         load_mwh, no_load_mwh = ranking[["load_loss_mwh", "no_load_loss_mwh"]].sum()
         text = f"Load loss {significant(load_mwh)} MWh, no-load {significant(no_load_mwh)} MWh"
     return html.P(text, className="hint")
-
-
-def _violations(study: Study, outlook: Outlook) -> Component:
-    limits, times = study.settings.limits, outlook.times
-    band = (
-        f"loading up to {limits.max_loading_pct:g} %, voltage from {limits.min_voltage_pu:g} to "
-        f"{limits.max_voltage_pu:g} pu"
-    )
-    title = "Overloads and voltage violations"
-    has_scenarios = len(outlook.curves["nodal"].scenarios_mw) > 0
-    if not outlook.violations:
-        none = "None has a probability of 5 % or more" if has_scenarios else "None"
-        return card(title, html.P(f"{none}. The limits are {band}.", id="losses-no-violations"))
-    rows = [
-        {
-            "Element": found.name,
-            "Limit": found.kind,
-            "From": clock_time(times[found.first_step]),
-            "Until": clock_time(
-                times[found.last_step] + pd.Timedelta(hours=outlook.hours[found.last_step])
-            ),
-            "Expected" if outlook.period.is_forecast else "Worst": (
-                f"{found.value:.1f} %" if found.kind == "Overload" else f"{found.value:.3f} pu"
-            ),
-        }
-        | ({"Probability": found.probability} if has_scenarios else {})
-        for found in outlook.violations
-    ]
-    wide = {"minWidth": 135}
-    table = data_table(
-        "losses-violations",
-        pd.DataFrame(rows),
-        formats={"Probability": ".0%"},
-        column_options={"From": wide, "Until": wide, "Limit": {"minWidth": 115}},
-    )
-    chance = " Probability is the share of error scenarios beyond the limit, at the likeliest step."
-    hint = f"The limits are {band}.{chance if has_scenarios else ''}"
-    return card(title, html.P(hint, className="hint"), table)
 
 
 @callback(
@@ -151,8 +114,8 @@ def _violations(study: Study, outlook: Outlook) -> Component:
 )
 def show_step(step: int, dataset_id: str, days: int) -> tuple[go.Figure, go.Figure]:
     study, loads = shown_loads(dataset_id, days)
-    row = loads.iloc[[min(step, len(loads) - 1)]]
-    return _at_step(study, study.flow(row).states, 0, row.index[0])
+    step = min(step, len(loads) - 1)
+    return _at_step(study, study.flow(loads).states, step, loads.index[step])
 
 
 @callback(

@@ -17,6 +17,7 @@ from grid.network.topology import bus_coordinates
 _LOADING_COLORS = ("#a5d0ee", "#56a3d9", "#0b6cb0", "#08306b")
 # Beyond this many buses labels would overlap, and hovering has to do.
 _MOST_LABELS = 40
+_CORNERS_DEG = {"top right": 35, "top left": 145, "bottom right": -35, "bottom left": -145}
 _HIDDEN_AXIS = {"visible": False}
 
 
@@ -33,14 +34,15 @@ def one_line_diagram(network: Network, states: States, step: int, limits: Limits
     figure = new_figure(
         "", "", xaxis=_HIDDEN_AXIS, yaxis=_HIDDEN_AXIS, hovermode="closest", uirevision="diagram"
     )
-    # Room for the labels of the buses furthest right.
-    figure.update_layout(margin_r=40)
+    # Room for the labels of the outermost buses.
+    figure.update_layout(margin_l=40, margin_r=40)
     figure.add_traces(
         [
             *_branch_lines(branches, starts, ends, limits),
             *_couplers(network, places),
             *_branch_marks(branches, starts, ends, is_small),
-            _buses(network, places, states.voltage_pu[step], limits, is_small),
+            _buses(network, places, states.voltage_pu[step], limits, is_small)
+            | {"textposition": _clear_corners(network, places) if is_small else "top right"},
         ]
     )
     return with_table(figure, _numbers(network, branches, states.voltage_pu[step]))
@@ -161,7 +163,6 @@ def _buses(
         "y": places[:, 1],
         "mode": "markers+text" if is_small else "markers",
         "text": labels,
-        "textposition": "top right",
         "textfont": {"size": 10},
         "cliponaxis": False,
         "hoverinfo": "text",
@@ -169,6 +170,18 @@ def _buses(
         "marker": marker,
         "showlegend": False,
     }
+
+
+def _clear_corners(network: Network, places: np.ndarray) -> list[str]:
+    """For each bus, the corner that its branches stay furthest from."""
+    ends = [network.bus_positions(network.branches[end]) for end in ("from_bus", "to_bus")]
+    near, far = np.concatenate(ends), np.concatenate(ends[::-1])
+    # The axes are stretched to fill the chart, so directions are taken in shares of each.
+    x, y = ((places[far] - places[near]) / np.maximum(np.ptp(places, axis=0), 1e-12)).T
+    closeness = np.cos(np.arctan2(y, x)[:, None] - np.radians(list(_CORNERS_DEG.values())))
+    crowding = np.zeros((len(places), len(_CORNERS_DEG)))
+    np.maximum.at(crowding, near, closeness)
+    return np.array(list(_CORNERS_DEG))[crowding.round(2).argmin(axis=1)].tolist()
 
 
 def _numbers(network: Network, branches: pd.DataFrame, voltage_pu: np.ndarray) -> pd.DataFrame:

@@ -22,7 +22,7 @@ def test_a_measured_overload_is_listed_and_missing_iron_loss_is_said(store):
     page = drawn(store, dataset)
     assert '"Element":"Trafo 0-1","Limit":"Overload"' in page
     assert '"From":"Mon 1 Jan 20:00","Until":"Mon 1 Jan 22:00"' in page
-    assert "No iron loss is given" in page
+    assert "The model has no iron loss" in page
 
 
 def test_entered_no_load_loss_adds_to_the_total(store):
@@ -34,12 +34,25 @@ def test_entered_no_load_loss_adds_to_the_total(store):
 
 def test_a_meter_alone_shows_what_it_read(store):
     dataset = store_loads(store, {"Losses_kW": np.full(24, 500)})
-    assert "is a loss meter" in drawn(store, dataset)
-    metering = Metering.of(dataset, ["Losses_kW"], [])
-    update_settings(store, dataset, lambda now: now.changed(metering=metering))
     page = drawn(store, dataset)
+    assert "Taken as the loss meter, by its name: Losses_kW." in page
     assert "The network lost 12.0 MWh" in page
-    assert "Illustration" not in page.partition("losses-placement")[0]
+    assert "Illustration" not in page
+    none = Metering.of(dataset, [], [])
+    update_settings(store, dataset, lambda now: now.changed(metering=none))
+    assert "CIGRE MV lost" in drawn(store, dataset)
+
+
+@pytest.mark.parametrize("names", [["Glossop_MW"], ["Loss_%", "P_MW"], ["Loss A_kW", "Loss B_kW"]])
+def test_no_other_column_is_taken_for_the_meter(store, names):
+    dataset = store_loads(store, {name: [1, 2] for name in names})
+    assert not Study.open(store, dataset).is_metered
+
+
+def test_within_the_limits_the_closest_elements_are_named(store):
+    page = drawn(store, store_loads(store, {"Load R1_MW": [4] * 20 + [10] + [4] * 3}))
+    assert "These come closest" in page
+    assert '"Element":"Bus 11","Limit":"Undervoltage","At":"Mon 1 Jan 20:00"' in page
 
 
 def test_edits_of_the_placement(store):
