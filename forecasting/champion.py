@@ -119,7 +119,8 @@ def _crown(
     kept = {each.id for each in runs.update_record(task, crowned).champions}
     for folder in runs.champion_folder(task, champion.id).parent.iterdir():
         if folder.name not in kept:
-            shutil.rmtree(folder)
+            with runs.store.workspace.removal_lock():
+                shutil.rmtree(folder)
 
 
 def _challenge(runs: RunStore, run: Run, source: Source, holder: Champion) -> tuple[bool, str]:

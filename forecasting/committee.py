@@ -14,6 +14,7 @@ from forecasting.lesson import Lesson
 from forecasting.models.catalogue import CATALOGUE
 from forecasting.models.ensemble import blend
 from forecasting.models.forecaster import Forecaster
+from grid.workspace.files import flush_folder
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -44,6 +45,7 @@ class Committee:
         for name in self.weights:
             (folder / name).mkdir(parents=True, exist_ok=True)
             self.models[name].save(folder / name)
+            flush_folder(folder / name)
 
     def fit(self, lesson: Lesson) -> None:
         slowest_first = sorted(self.weights, key=lambda name: -CATALOGUE[name].cost)

@@ -22,6 +22,8 @@ class Entry(BaseModel, frozen=True):
     members: dict[str, float] = {}
     fit_s: float | None = None
     forecast_s: float | None = None
+    # What it was trained on, and for a network on a CPU the reason.
+    device: str = ""
     validation: Scores | None = None
     test: Scores | None = None
     # What ranks it: the validation MAE, or its ratio to naive's where the targets' units differ.
@@ -38,6 +40,8 @@ class Run(BaseModel, frozen=True):
     plan: Plan
     created: datetime
     dataset_version: str
+    # Of the values learnt from. A run that was broken off is carried on only with the same.
+    data_checksum: int = 0
     inputs: tuple[str, ...]
     encoding: Encoding
     same_unit: bool

@@ -1,26 +1,28 @@
 """A run: backtest the models, keep every result as it comes, and settle the championship."""
 
 import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from typing import Any
 
-from forecasting.backtest import Backtest, Trial
+import numpy as np
+from filelock import BaseFileLock, Timeout
+
+from forecasting.backtest import Backtest
 from forecasting.champion import settle
-from forecasting.committee import Committee, side_by_side
+from forecasting.committee import side_by_side
+from forecasting.contest import BACKTEST_SHARE, Contest
 from forecasting.issuing import issue_forecast
-from forecasting.metrics import differs, score
-from forecasting.models.catalogue import CATALOGUE, ENSEMBLE, ModelSpec, chosen_models
-from forecasting.models.forecaster import Epoch, Forecaster
+from forecasting.models.catalogue import ENSEMBLE, ModelSpec, chosen_models
+from forecasting.pruning import prune_runs, training_lock
 from forecasting.records import Entry, Run
 from forecasting.run_store import RunStore
 from forecasting.source import Source
 from forecasting.task import Plan, Task
 from grid.errors import GridLensError
 from grid.progress import Report, report_nothing
-from grid.workspace.files import new_id, write_model
-
-# Of a run's time, the backtest's share. The rest brings the champion up to date.
-_BACKTEST_SHARE = 0.85
+from grid.workspace.files import new_id
 
 
 def train(
@@ -34,31 +36,91 @@ def train(
 ) -> Run:
     """Afterwards the task has a champion that has seen every row, and its forecast is issued."""
     source = source or Source.of(runs.store, runs.dataset)
-    specs = chosen_models(plan.models)
     report(0.0, "Cleaning the data")
+    with entered(runs, task, plan, source, is_auxiliary=is_auxiliary) as contest:
+        _try_all(contest, report)
+        report(BACKTEST_SHARE, "Bringing the champion up to date")
+        return finish(contest, source)
+
+
+@contextmanager
+def entered(
+    runs: RunStore, task: Task, plan: Plan, source: Source, *, is_auxiliary: bool = False
+) -> Iterator[Contest]:
+    """A new run, or one that was broken off on the same plan and data, with its finished models."""
+    specs = chosen_models(plan.models)
     backtest = Backtest(source, task, plan)
-    run = Run(
+    new = Run(
         id=new_id(),
         task=task,
         plan=plan,
         created=datetime.now(UTC),
         dataset_version=runs.dataset.version.id,
+        data_checksum=_checksum(backtest, source),
         inputs=backtest.inputs,
         encoding=backtest.encoder.encoding,
         same_unit=backtest.same_unit,
         entries=tuple(Entry(model=spec.name) for spec in specs),
     )
-    _enter(runs, run, is_auxiliary=is_auxiliary)
-    contest = _Contest(runs, run, backtest, report)
-    contest.hold(specs)
-    report(_BACKTEST_SHARE, "Bringing the champion up to date")
-    run = contest.run
-    winner = Committee(run.ranked[0].members, contest.models)
-    outcome, champion = settle(runs, run, source, winner)
+    run, lock = _carried_on(runs, new)
+    try:
+        _enter(runs, run, is_auxiliary=is_auxiliary)
+        yield Contest(runs, run, backtest)
+    finally:
+        lock.release()
+
+
+def joined(runs: RunStore, run: Run, source: Source) -> Contest:
+    """The contest of a run that another process has entered."""
+    backtest = Backtest(source, run.task, run.plan)
+    if _checksum(backtest, source) != run.data_checksum:
+        raise GridLensError("The cleaned data has changed since the run began. Train again.")
+    return Contest(runs, run, backtest)
+
+
+def finish(contest: Contest, source: Source) -> Run:
+    runs, task = contest.runs, contest.run.task
+    if contest.run.is_finished:
+        return contest.run
+    winner = contest.judge()
+    outcome, champion = settle(runs, contest.run, source, winner)
     issue_forecast(runs, task, source=source, committee=champion)
-    run = run.model_copy(update={"is_finished": True, "outcome": outcome})
-    runs.write_run(run)
+    run = contest.close(outcome)
+    prune_runs(runs, task)
     return run
+
+
+def _carried_on(runs: RunStore, new: Run) -> tuple[Run, BaseFileLock]:
+    """The run to train, and its lock, taken."""
+    same = {"plan", "dataset_version", "data_checksum", "inputs", "encoding"}
+    wanted = new.model_dump_json(include=same)
+    for old in runs.runs(new.task):
+        if old.is_finished or old.model_dump_json(include=same) != wanted:
+            continue
+        with suppress(Timeout):
+            lock = training_lock(runs, old)
+            lock.acquire(blocking=False)
+            # Its trainer may have finished just before letting go.
+            old = runs.run(new.task, old.id)
+            if not old.is_finished:
+                done = {e.model: e for e in old.entries if e.status == "done"}
+                done.pop(ENSEMBLE, None)
+                entries = tuple(done.get(entry.model, entry) for entry in new.entries)
+                return new.model_copy(update={"id": old.id, "entries": entries}), lock
+            lock.release()
+    lock = training_lock(runs, new)
+    lock.acquire()
+    return new, lock
+
+
+def _checksum(backtest: Backtest, source: Source) -> int:
+    """Cleaning decisions and site facts change what is learnt without making a new version."""
+    history = backtest.history
+    checksum = zlib.crc32(f"{source.country} {history.times.tz}".encode())
+    for values in (history.measured, history.sound, history.known, history.ahead):
+        # Processors differ in the bits of a NaN.
+        checksum = zlib.crc32(np.where(np.isnan(values), 0.1, values).tobytes(), checksum)
+    return checksum
 
 
 def _enter(runs: RunStore, run: Run, *, is_auxiliary: bool) -> None:
@@ -70,94 +132,27 @@ def _enter(runs: RunStore, run: Run, *, is_auxiliary: bool) -> None:
         runs.update_record(run.task, lambda record: record.model_copy(update=changes))
 
 
-class _Contest:
-    """Trains the models side by side, and keeps the stored run in step with them."""
+def _try_all(contest: Contest, report: Report) -> None:
+    """Side by side on this machine. If the disk or the memory fails one, all stop."""
+    waiting = contest.waiting()
+    shares = dict.fromkeys(waiting, 0.0)
+    reporting, faults = threading.Lock(), list[Exception]()
 
-    def __init__(self, runs: RunStore, run: Run, backtest: Backtest, report: Report) -> None:
-        self.run = run
-        self.models: dict[str, Forecaster] = {}
-        self._runs, self._backtest, self._report = runs, backtest, report
-        self._trials: dict[str, Trial] = {}
-        self._shares_done = {entry.model: 0.0 for entry in run.entries}
-        self._lock = threading.Lock()
+    def advance(spec: ModelSpec, fraction: float) -> None:
+        if faults:
+            raise faults[0]
+        with reporting:
+            shares[spec] = fraction
+            done = sum(s.cost * shares[s] for s in waiting) / sum(s.cost for s in waiting)
+            busy = [entry.label for entry in contest.run.entries if entry.status == "training"]
+            report(BACKTEST_SHARE * done, f"Training {' and '.join(busy)}" if busy else "Scoring")
 
-    def hold(self, specs: list[ModelSpec]) -> None:
-        singles = [spec for spec in specs if spec.name != ENSEMBLE]
-        # Quick models give the first rows at once. Slow ones go next, so that cores end together.
-        side_by_side(self._try, sorted(singles, key=lambda s: (s.cost > 1, -s.cost * (s.cost > 1))))
-        if not self._trials:
-            raise GridLensError(f"No model could be trained: {self.run.entries[0].reason}")
-        if len(singles) < len(specs):
-            ordered = {s.name: self._trials[s.name] for s in singles if s.name in self._trials}
-            self._keep(ENSEMBLE, self._backtest.blend(ordered))
-        self.run = self.run.model_copy(update={"tied": self._tied()})
-
-    def _try(self, spec: ModelSpec) -> None:
-        def watch(fraction: float, epoch: Epoch | None) -> None:
-            if epoch is not None:
-                self._update(spec.name, curve=(*self.run.entry(spec.name).curve, epoch))
-            if fraction > self._shares_done[spec.name] + 0.02:
-                self._advance(spec.name, fraction)
-
-        self._update(spec.name, status="training")
-        self._advance(spec.name, 0.0)
+    def attempt(spec: ModelSpec) -> None:
         try:
-            model = spec.build()
-            trial = self._backtest.run(spec.name, model, watch)
-            Committee(trial.members, {spec.name: model}).save(self._runs.run_folder(self.run))
-            self.models[spec.name] = model
-            self._keep(spec.name, trial)
-        except (OSError, MemoryError):
-            raise
-        except Exception as error:
-            is_plain = isinstance(error, GridLensError)
-            reason = str(error) if is_plain else f"{type(error).__name__}: {str(error)[:200]}"
-            self._update(spec.name, status="failed", reason=reason)
-        self._advance(spec.name, 1.0)
+            contest.try_model(spec, lambda fraction: advance(spec, fraction))
+        except (OSError, MemoryError) as fault:
+            faults.append(fault)
 
-    def _keep(self, name: str, trial: Trial) -> None:
-        backtest, folder = self._backtest, self._runs.model_folder(self.run, name)
-        bands = backtest.bands(trial)
-        write_model(folder / "bands.json", bands)
-        scores = {}
-        for span, yardstick in backtest.yardsticks.items():
-            forecasts = backtest.forecasts(span, trial, bands)
-            forecasts.save(folder / f"{span}.parquet")
-            scores[span] = score(forecasts, yardstick)
-        self._trials[name] = trial
-        self._update(
-            name,
-            status="done",
-            members=trial.members,
-            fit_s=trial.fit_s,
-            forecast_s=trial.forecast_s,
-            rank_error=backtest.validation_error(trial.validation),
-            **scores,
-        )
-
-    def _tied(self) -> tuple[str, ...]:
-        errors = {
-            entry.model: self._backtest.validation_errors(self._trials[entry.model].validation)
-            for entry in self.run.ranked
-            if entry.status == "done"
-        }
-        best, *others = errors
-        return tuple(name for name in others if not differs(errors[best], errors[name]))
-
-    def _update(self, name: str, **changes: Any) -> None:
-        with self._lock:
-            entries = tuple(
-                entry.model_copy(update=changes) if entry.model == name else entry
-                for entry in self.run.entries
-            )
-            self.run = self.run.model_copy(update={"entries": entries})
-            self._runs.write_run(self.run)
-
-    def _advance(self, name: str, fraction: float) -> None:
-        with self._lock:
-            self._shares_done[name] = fraction
-            costs = {model: CATALOGUE[model].cost for model in self._shares_done}
-            done = sum(costs[model] * share for model, share in self._shares_done.items())
-            busy = [entry.label for entry in self.run.entries if entry.status == "training"]
-            message = f"Training {' and '.join(busy)}" if busy else "Scoring"
-            self._report(_BACKTEST_SHARE * done / sum(costs.values()), message)
+    side_by_side(attempt, waiting)
+    if faults:
+        raise faults[0]

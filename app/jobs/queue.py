@@ -2,14 +2,18 @@
 
 import os
 import subprocess
-import sys
 import time
+from contextlib import closing, nullcontext
 from typing import Any
 
-from app.jobs.records import HEARTBEAT_S, Job, JobRecords
-from app.jobs.runner import run_job
+from app.jobs.records import POLL_S, Job, JobRecords
+from app.jobs.runner import run_job, runner_command
 from grid.errors import GridLensError
-from grid.workspace import Workspace
+from grid.workspace import Workspace, audit
+from grid.workspace.read_only import read_only
+
+# These only fill a cache that a page needs, so looking at the page is enough to start them.
+_VIEWING_KINDS = ("harmonics",)
 
 
 def submit(
@@ -17,19 +21,20 @@ def submit(
 ) -> Job:
     """Run `app.jobs.kinds.<kind>` in its own process, unless the same job is already active."""
     records = JobRecords(workspace)
-    job, is_new = records.add(kind, title, dataset_id, parameters)
-    if is_new:
-        # -P keeps a user's own app.py from shadowing this package.
-        runner = [sys.executable, "-P", "-m", "app.jobs.runner", job.id]
-        with records.path(job.id, "log").open("wb") as log:
-            # Dash kills every descendant of a background callback. The shell exits at once,
-            # which leaves the runner nobody's child.
+    with read_only(None) if kind in _VIEWING_KINDS else nullcontext():
+        job, heartbeat = records.add(Job.new(kind, title, dataset_id, parameters))
+        if heartbeat is None:
+            return job
+        with closing(heartbeat), records.path(job.id, "log").open("ab") as log:
+            _audit(workspace, job)
+            # The shell exits at once, so the runner outlives the web worker that started it.
             subprocess.run(
-                ["/bin/sh", "-c", '"$@" &', "sh", *runner],
+                ["/bin/sh", "-c", '"$@" &', "sh", *runner_command(job.id, heartbeat)],
                 env=os.environ | {"GRIDLENS_WORKSPACE": str(workspace.root)},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                pass_fds=[heartbeat.descriptor],
                 start_new_session=True,
                 check=True,
             )
@@ -41,11 +46,33 @@ def run_now(
 ) -> None:
     """Take a turn in the queue and do the work in this process, or wait for its active twin."""
     records = JobRecords(workspace)
-    job, is_new = records.add(kind, title, dataset_id, parameters)
-    if is_new:
-        job = run_job(workspace, job)
+    job, heartbeat = records.add(Job.new(kind, title, dataset_id, parameters))
+    if heartbeat is not None:
+        with closing(heartbeat):
+            _audit(workspace, job)
+            job = run_job(records, job, heartbeat)
     while job.is_active:
-        time.sleep(HEARTBEAT_S)
+        time.sleep(POLL_S)
         job = records.get(job.id)
     if job.status != "done":
         raise GridLensError(job.message)
+
+
+def retry(workspace: Workspace, job_id: str) -> Job:
+    """The same work as a new job. Training carries on from the models that were finished."""
+    job = JobRecords(workspace).get(job_id)
+    return submit(workspace, job.kind, job.title, job.dataset_id, job.parameters)
+
+
+def cancel(workspace: Workspace, job_id: str) -> Job:
+    records = JobRecords(workspace)
+    job = records.get(job_id)
+    if job.is_active:
+        job = records.cancel(job_id)
+        audit.record(workspace, "cancelled", job.title, f"job {job.id}")
+    return job
+
+
+def _audit(workspace: Workspace, job: Job) -> None:
+    if job.kind not in _VIEWING_KINDS:
+        audit.record(workspace, "started", job.title, f"job {job.id}")

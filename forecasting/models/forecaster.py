@@ -30,6 +30,9 @@ def watch_nothing(fraction: float, epoch: Epoch | None) -> None:
 
 
 class Forecaster(ABC):
+    # What it computes on, for the run's record.
+    device = "CPU"
+
     @abstractmethod
     def fit(self, lesson: Lesson, watch: Watcher = watch_nothing) -> None:
         """Learn from the lesson. A model that has learnt before is brought up to date."""

@@ -1,6 +1,6 @@
 """Training a Keras network: a short cosine schedule, and a shorter one to bring it up to date."""
 
-from forecasting.models.tensorflow_start import HAS_GPU, tf  # isort: skip
+from forecasting.models.tensorflow_start import Device, network_device, tf  # isort: skip
 
 import threading
 from collections.abc import Callable
@@ -28,8 +28,9 @@ _BUILDING = threading.Lock()
 class Network(ChangeForecaster):
     model: keras.Model | None = None
 
-    def __init__(self, architecture: str) -> None:
-        self._name = architecture
+    def __init__(self, architecture: str, device: Device | None = None) -> None:
+        self._name, self._device = architecture, device or network_device()
+        self.device = self._device.description
 
     def fit(self, lesson: Lesson, watch: Watcher = watch_nothing) -> None:
         recipe, check = lesson.recipe, lesson.validation_examples()
@@ -41,7 +42,8 @@ class Network(ChangeForecaster):
             error = None if check is None else self.error(check)
             watch((epoch + 1) / epochs, Epoch(training_error=loss, validation_error=error))
 
-        self._train(lesson, recipe.learning_rate * share * cosine, report)
+        with tf.device(self._device.name):
+            self._train(lesson, recipe.learning_rate * share * cosine, report)
 
     def errors_by_rate(self, lesson: Lesson, rates: np.ndarray, watch: Watcher) -> list[float]:
         """The validation error after a few steps at each learning rate in turn."""
@@ -52,7 +54,8 @@ class Network(ChangeForecaster):
             errors.append(self.error(check))
             watch((epoch + 1) / len(rates), None)
 
-        self._train(lesson, rates, report, steps=_STEPS_PER_EXECUTION)
+        with tf.device(self._device.name):
+            self._train(lesson, rates, report, steps=_STEPS_PER_EXECUTION)
         return errors
 
     def _train(
@@ -71,8 +74,8 @@ class Network(ChangeForecaster):
                 self._use(build_network(getattr(architectures, self._name), inputs, recipe))
         assert self.model is not None
         if not self.model.compiled:
-            compile_network(self.model, recipe)
-            self._batch_size = recipe.batch_size or (256 if len(examples) > 10_000 else 64)
+            compile_network(self.model, recipe, self._device)
+            self._batch_size = recipe.batch_size or self._device.batch_size(len(examples))
         steps = steps or _epoch_steps(len(examples), self._batch_size, recipe.effort)
         self.model.fit(
             _batches(inputs, examples, (len(rates) * steps, self._batch_size), recipe.seed),
@@ -93,7 +96,8 @@ class Network(ChangeForecaster):
         return float(np.mean(np.nan_to_num(errors) * examples.weights[:, None]))
 
     def predict_changes(self, features: Features) -> np.ndarray:
-        return self._forward(network_inputs(features)).numpy()
+        with tf.device(self._device.name):
+            return self._forward(network_inputs(features)).numpy()
 
     def save(self, folder: Path) -> None:
         assert self.model is not None
@@ -101,7 +105,8 @@ class Network(ChangeForecaster):
         keras.Model(self.model.input, self.model.output).save(folder / "network.keras")
 
     def load(self, folder: Path) -> None:
-        self._use(keras.saving.load_model(folder / "network.keras", compile=False))
+        with tf.device(self._device.name):
+            self._use(keras.saving.load_model(folder / "network.keras", compile=False))
 
     def _use(self, model: keras.Model) -> None:
         self.model = model
@@ -110,7 +115,7 @@ class Network(ChangeForecaster):
         self._forward = tf.function(model, input_signature=[signature], autograph=False)
 
 
-def compile_network(model: keras.Model, recipe: Recipe) -> None:
+def compile_network(model: keras.Model, recipe: Recipe, device: Device) -> None:
     def loss(measured: KerasTensor, predicted: KerasTensor) -> KerasTensor:
         size = ops.abs(ops.where(ops.isnan(measured), 0.0, ops.nan_to_num(measured) - predicted))
         if recipe.loss == "squared":
@@ -125,7 +130,7 @@ def compile_network(model: keras.Model, recipe: Recipe) -> None:
         ),
         loss,
         # XLA cannot compile the fused recurrent kernels that a GPU uses.
-        jit_compile=not HAS_GPU,
+        jit_compile=not device.is_gpu,
         steps_per_execution=_STEPS_PER_EXECUTION,
     )
 
@@ -139,7 +144,8 @@ def _batches(
     inputs: dict[str, np.ndarray], examples: Examples, shape: tuple[int, int], seed: int
 ) -> tf.data.Dataset:
     """Shuffled batches, `shape` in count and size. With one size, XLA compiles once."""
-    tensors = tf.nest.map_structure(tf.constant, (inputs, examples.changes, examples.weights))
+    with tf.device("CPU:0"):
+        tensors = tf.nest.map_structure(tf.constant, (inputs, examples.changes, examples.weights))
     random, needed = np.random.default_rng([seed, len(examples)]), shape[0] * shape[1]
     passes = [random.permutation(len(examples)) for _ in range(-(-needed // len(examples)))]
     order = np.concatenate(passes)[:needed].reshape(shape)

@@ -3,12 +3,15 @@
 import os
 import re
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
+
+from grid.workspace.read_only import check_writable
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -30,6 +33,7 @@ def is_id(text: object) -> bool:
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which replaces `path` if the block ends without an error."""
+    check_writable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     # The suffix stays because Keras and numpy pick the format by it.
     draft = path.with_name(f".{new_id()}{path.suffix}")
@@ -59,3 +63,17 @@ def read_models(folder: Path, pattern: str, model: type[Model]) -> list[Model]:
     """Every document that matches, less any that another process removes meanwhile."""
     found = (read_model(path, model) for path in sorted(folder.glob(pattern)))
     return [document for document in found if document is not None]
+
+
+def flush_folder(folder: Path) -> None:
+    """For files that a library wrote: have them on the disk before a manifest names them."""
+    for path in folder.iterdir():
+        if path.is_file():
+            with path.open("rb") as written:
+                os.fsync(written.fileno())
+
+
+def remove_folder(folder: Path, *, marker: str) -> None:
+    """Without the document that marks it, a folder is gone at once, however long the rest takes."""
+    (folder / marker).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -52,3 +52,7 @@ class Workspace:
     def lock(self, name: str) -> BaseFileLock:
         """A lock between processes, which the system releases if its holder dies."""
         return FileLock(self.folder("locks") / f"{name}.lock")
+
+    def removal_lock(self) -> BaseFileLock:
+        """Held to remove outdated files, and by a backup, whose manifests may still name them."""
+        return self.lock("removals")

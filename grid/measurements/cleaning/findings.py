@@ -88,7 +88,7 @@ def rows_with(
 def _path(store: DatasetStore, dataset: Dataset) -> Path:
     facts = (_METHOD, dataset.version.id, dataset.site.timezone, dataset.columns)
     key = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-    return store.folder(dataset) / "cleaning" / f"findings-{key}.parquet"
+    return store.folder(dataset) / "cache" / "cleaning" / f"findings-{key}.parquet"
 
 
 def _reasons(values: np.ndarray, clock: Clock, column: Column) -> np.ndarray:

@@ -44,7 +44,7 @@ class StoredAnalysis:
         channels = resolve_channels(self.dataset, self.wiring)
         inputs = repr((_METHOD, self.dataset.version.id, channels, self.wiring))
         name = hashlib.sha256(inputs.encode()).hexdigest()[:16]
-        return self.store.folder(self.dataset) / "harmonics" / f"{name}.npz"
+        return self.store.folder(self.dataset) / "cache" / "harmonics" / f"{name}.npz"
 
     @property
     def needs_job(self) -> bool:
