@@ -1,1 +1,2 @@
-web: gridlens serve --port ${PORT:-8050}
+web: gridlens serve --host 0.0.0.0 --port ${PORT:-8050}
+worker: gridlens worker

@@ -7,8 +7,8 @@ from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from werkzeug.middleware.proxy_fix import ProxyFix
 
-from app.access import LOOPBACK_HOSTS
 from app.settings import Settings
 from grid.errors import GridLensError
 
@@ -34,21 +34,19 @@ class _Gunicorn(BaseApplication):
 
 
 def listen(host: str, port: int) -> socket.socket:
-    if host not in LOOPBACK_HOSTS:
-        raise GridLensError(
-            f"GridLens has no accounts, so it does not listen on {host}. Use --host 127.0.0.1, "
-            "and reach it from another machine through an SSH tunnel."
-        )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
         raise GridLensError(
-            f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
+            f"Port {port} on {host} cannot be used: {error.strerror}. "
+            "Choose another with --port or --host."
         ) from error
 
 
 def run(server: Flask, listener: socket.socket) -> None:
+    if Settings().behind_proxy:
+        server.wsgi_app = ProxyFix(server.wsgi_app)  # type: ignore[method-assign]
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": Settings().web_workers,

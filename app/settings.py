@@ -3,10 +3,12 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from grid.workspace import Workspace
+
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
 class Settings(BaseSettings):
@@ -16,6 +18,11 @@ class Settings(BaseSettings):
     demo: bool = True
     job_slots: PositiveInt = 2
     web_workers: PositiveInt = 2
+    # Ask for a login on loopback too. Any other address always does.
+    login: bool = False
+    # Whether one reverse proxy stands in front, whose X-Forwarded headers are to be believed.
+    behind_proxy: bool = False
+    broker_url: str | None = Field(None, pattern=r"^rediss?://")
 
 
 def current_workspace() -> Workspace:

@@ -41,7 +41,11 @@
     const number = ++lookNumber;
     // A server that is restarting is asked again later.
     const states = await fetch("/jobs/states")
-      .then((response) => (response.ok ? response.json() : null))
+      .then((response) => {
+        // The session has ended, and loading the page leads to the sign-in form.
+        if (response.status === 401) location.reload();
+        return response.ok ? response.json() : null;
+      })
       .catch(() => null);
     if (number !== lookNumber) return;
     if (states) take(states);

@@ -62,10 +62,10 @@ class Broker:
     def announce(self, job_id: str, step_id: str, queue: str) -> None:
         self._celery.send_task(_TASK, (job_id, step_id), queue=queue)
 
-    def work(self, queues: list[str], places: int) -> None:
-        """Be a worker until stopped."""
+    def work(self, queues: list[str], places: int) -> int:
+        """Be a worker until stopped, and return the exit code."""
         os.environ[OWNER_PID] = str(os.getpid())
-        self._celery.Worker(
+        worker = self._celery.Worker(
             hostname=f"{new_id()[:6]}@{os.uname().nodename}",
             queues=queues,
             pool="threads",
@@ -74,7 +74,9 @@ class Broker:
             quiet=True,
             without_gossip=True,
             without_mingle=True,
-        ).start()
+        )
+        worker.start()
+        return worker.exitcode or 0
 
 
 def _run_step(job_id: str, step_id: str) -> None:

@@ -31,7 +31,8 @@ from grid.workspace import Workspace
 
 _REQUEST, _STATES, _ENDED, _ACTION = "job-request", "job-states", "jobs-ended", "job-action"
 _RELAY_EVERY_S = 0.5
-_PROBLEM_SHOWN_S = 3600
+_PROBLEM_SHOWN_S = 24 * 3600
+_MOST_PROBLEMS_SHOWN = 3
 
 routes = Blueprint("jobs", __name__)
 
@@ -43,7 +44,11 @@ def jobs_panel() -> Component:
 
 def start_job(kind: str, title: str, dataset_id: str | None, parameters: dict[str, Any]) -> None:
     """Start a job from any callback. The page is drawn again when the job ends."""
-    job = queue.submit(current_workspace(), kind, title, dataset_id, parameters)
+    _announce(queue.submit(current_workspace(), kind, title, dataset_id, parameters))
+
+
+def _announce(job: Job) -> None:
+    """So that this tab need not wait for its next look."""
     set_props(_REQUEST, {"data": {"job": job.id, "at_s": time.time()}})
 
 
@@ -52,21 +57,24 @@ def job_states() -> Response:
     jobs, now_s = JobRecords(current_workspace()).all(), time.time()
     return jsonify(
         active=[job.id for job in jobs if job.is_active],
-        problems=[job.id for job in jobs if _is_open_problem(job, jobs, now_s)],
+        problems=[job.id for job in open_problems(jobs)[-_MOST_PROBLEMS_SHOWN:]],
         ended=[
             {"id": job.id, "dataset": job.dataset_id, "age_s": round(now_s - job.ended_s, 2)}
             for job in jobs
-            if job.ended_s and now_s - job.ended_s < _PROBLEM_SHOWN_S
+            if job.ended_s
         ],
     )
 
 
-def _is_open_problem(job: Job, jobs: list[Job], now_s: float) -> bool:
-    return (
-        job.status in ("failed", "interrupted")
-        and now_s - (job.ended_s or 0) < _PROBLEM_SHOWN_S
-        and not any(job.is_twin(other) and other.created_s > job.created_s for other in jobs)
-    )
+def open_problems(jobs: list[Job]) -> list[Job]:
+    """The jobs that broke off lately, and have not been tried again."""
+    return [
+        job
+        for number, job in enumerate(jobs)
+        if job.status in ("failed", "interrupted")
+        and time.time() - (job.ended_s or time.time()) < _PROBLEM_SHOWN_S
+        and not any(map(job.is_twin, jobs[number + 1 :]))
+    ]
 
 
 clientside_callback(ClientsideFunction("jobs", "look"), Input(_REQUEST, "data"))
@@ -99,13 +107,8 @@ def follow_jobs(show: Callable[[list[Any]], None], states: dict[str, Any]) -> li
 
 @callback(Input(_ACTION, "data"), prevent_initial_call=True)
 def act_on_job(request: dict[str, str]) -> None:
-    records = JobRecords(current_workspace())
-    job = records.get(request["job"])
-    if request["action"] == "retry":
-        start_job(job.kind, job.title, job.dataset_id, job.parameters)
-    else:
-        records.cancel(job.id)
-        set_props(_REQUEST, {"data": {"job": job.id, "at_s": time.time()}})
+    act = queue.retry if request["action"] == "retry" else queue.cancel
+    _announce(act(current_workspace(), request["job"]))
 
 
 def job_button(label: str, action: str, job: Job) -> Component:

@@ -139,6 +139,11 @@ class JobRecords:
         """The runner sees this within a moment and exits."""
         return self.end(job_id, "cancelled", f"Cancelled by {audit.actor()}.")
 
+    def has_process(self, job: Job) -> bool:
+        """Whether it or one of its steps still runs, as they do for a moment after a cancel."""
+        heartbeats = [self.path(job.id, "heartbeat"), *self.path(job.id, "steps").glob("*.heartbeat")]
+        return any(cause_of_death(path) is None for path in heartbeats)
+
     def log(self, job_id: str) -> str:
         """The end of what the job has reported and printed."""
         path = self.path(self._read(job_id).id, "log")

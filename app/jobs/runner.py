@@ -23,7 +23,7 @@ from grid.workspace.audit import acting_as
 # The variable by which a server or a worker tells the jobs that it starts to stop with it.
 OWNER_PID = "GRIDLENS_OWNER_PID"
 # What goes to the workers when there is a broker.
-_TRAINING_KINDS = ("train", "losses")
+_TRAINING_KINDS = ("train", "losses", "study")
 
 
 def runner_command(job_id: str, heartbeat: Heartbeat, steps_of: str = "") -> list[str]:
