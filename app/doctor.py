@@ -15,7 +15,16 @@ from grid.errors import GridLensError
 from grid.workspace.files import atomic_path
 from grid.workspace.workspace import FORMAT_VERSION
 
-_PACKAGES = ("gridlens", "dash", "tensorflow", "keras", "lightgbm", "pandas", "pandapower", "celery")
+_PACKAGES = (
+    "gridlens",
+    "dash",
+    "tensorflow",
+    "keras",
+    "lightgbm",
+    "pandas",
+    "pandapower",
+    "celery",
+)
 _LITTLE_DISK_BYTES = 500e6
 _PROBE = (
     "from forecasting.models.tensorflow_start import network_device;"
@@ -126,5 +135,7 @@ def _broker() -> str:
     broker = Broker()
     workers = [f"{name} ({', '.join(queues)})" for name, queues in broker.workers().items()]
     if not workers:
-        raise GridLensError(f"Redis answers at {broker.address}, but no worker. Run gridlens worker.")
+        raise GridLensError(
+            f"Redis answers at {broker.address}, but no worker. Run gridlens worker."
+        )
     return f"Redis at {broker.address}; workers: {'; '.join(workers)}"

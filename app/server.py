@@ -1,8 +1,15 @@
 """The dashboard under embedded gunicorn."""
 
+import fcntl
 import importlib
+import os
+import shutil
 import socket
+import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from flask import Flask
@@ -42,6 +49,20 @@ def listen(host: str, port: int) -> socket.socket:
             f"Port {port} on {host} cannot be used: {error.strerror}. "
             "Choose another with --port or --host."
         ) from error
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Private and on local disk, which the workspace need not be."""
+    folder, owner_pid = tempfile.mkdtemp(prefix="gridlens-"), os.getpid()
+    # systemd's cleaning of old temporary files passes over a locked folder.
+    fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_SH)
+    try:
+        yield Path(folder)
+    finally:
+        # Gunicorn's forked workers leave through here too.
+        if os.getpid() == owner_pid:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def run(server: Flask, listener: socket.socket) -> None:

@@ -10,6 +10,7 @@ from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from app import address, pages, table_export
+from app.access.menu import account_menu
 from app.datasets import current_store
 from app.errors import explain
 from app.heading import heading
@@ -44,6 +45,7 @@ def layout() -> Component:
             html.A("Skip to the page", href="#page", className="skip-link"),
             html.Span([html.Img(src="/assets/logo.svg", alt=""), "GridLens"], className="brand"),
             html.Nav(menu, id="menu", className="menu"),
+            account_menu(),
             theme_toggle,
         ],
         className="top-bar",

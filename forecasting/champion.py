@@ -17,6 +17,7 @@ from forecasting.run_store import RunStore
 from forecasting.source import Source
 from forecasting.task import Task
 from grid.errors import GridLensError
+from grid.workspace import audit
 from grid.workspace.files import new_id
 
 _KEPT_CHAMPIONS = 10
@@ -36,6 +37,7 @@ def settle(runs: RunStore, run: Run, source: Source, winner: Committee) -> tuple
             is_won, reason = _challenge(runs, run, source, holder)
         if is_won or holder is None:
             _crown(runs, run, challenger.model, source, winner)
+            _audit(runs, run.task, "promoted", f"{challenger.label} of run {run.id}")
             return f"{challenger.label} became the champion: {reason}.", winner
         committee = load_champion(runs, run.task, holder)
         if holder.dataset_version != run.dataset_version:
@@ -53,6 +55,7 @@ def pin(runs: RunStore, run: Run, model: str, source: Source) -> None:
     with runs.store.workspace.lock(f"champion-{runs.dataset.id}-{run.task.id}"):
         committee = Committee.load(runs.run_folder(run), entry.members)
         _crown(runs, run, model, source, committee, is_pinned=True)
+    _audit(runs, run.task, "pinned", f"{entry.label} of run {run.id}")
 
 
 def unpin(runs: RunStore, task: Task) -> None:
@@ -61,6 +64,7 @@ def unpin(runs: RunStore, task: Task) -> None:
         return record.model_copy(update={"champions": champions})
 
     runs.update_record(task, unpinned)
+    _audit(runs, task, "unpinned", "the champion")
 
 
 def roll_back(runs: RunStore, task: Task) -> None:
@@ -72,11 +76,16 @@ def roll_back(runs: RunStore, task: Task) -> None:
         return record.model_copy(update={"champions": record.champions[:-1]})
 
     runs.update_record(task, without_last)
+    _audit(runs, task, "rolled back", "the champion")
 
 
 def load_champion(runs: RunStore, task: Task, champion: Champion) -> Committee:
     members = runs.run(task, champion.run_id).entry(champion.model).members
     return Committee.load(runs.champion_folder(task, champion.id), members)
+
+
+def _audit(runs: RunStore, task: Task, action: str, model: str) -> None:
+    audit.record(runs.store.workspace, action, runs.dataset.name, f"{model}, for {task.title}")
 
 
 def _crown(

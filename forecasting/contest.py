@@ -30,7 +30,7 @@ class Contest:
         self._trials: dict[str, Trial] = {}
 
     def waiting(self) -> list[ModelSpec]:
-        """Quick models give the first rows at once. Slow ones go next, so that cores end together."""
+        """Quick models give the first rows at once. Slow ones go next, so cores end together."""
         names = [e.model for e in self.run.entries if e.status != "done" and e.model != ENSEMBLE]
         specs = [CATALOGUE[name] for name in names]
         return sorted(specs, key=lambda spec: (spec.cost > 1, -spec.cost * (spec.cost > 1)))

@@ -57,6 +57,12 @@ class Run(BaseModel, frozen=True):
         """The best on validation first, and those without a score last. The simpler wins a tie."""
         return sorted(self.entries, key=lambda e: (e.rank_error is None, e.rank_error or 0))
 
+    @property
+    def devices(self) -> list[str]:
+        """What its models were trained on. A network's says more than a bare "CPU"."""
+        named = {entry.device for entry in self.entries if entry.device}
+        return sorted(named - {"CPU"} or named)
+
     def entry(self, model: str) -> Entry:
         return next(entry for entry in self.entries if entry.model == model)
 

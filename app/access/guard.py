@@ -1,6 +1,7 @@
 """What every request passes first. Whatever is not let through here is refused."""
 
 from contextlib import ExitStack
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, Response, g, redirect, request
@@ -18,10 +19,10 @@ _VIEWERS_POSTS = ("/_dash-update-component", SIGN_OUT)
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
 
-def guard(server: Flask, workspace: Workspace, *, needs_login: bool) -> None:
+def guard(server: Flask, workspace: Workspace, scratch: Path, *, needs_login: bool) -> None:
     server.before_request(_refuse_foreign_origins)
     if needs_login:
-        add_sign_in(server, workspace)
+        add_sign_in(server, workspace, scratch)
         server.before_request(lambda: _admit_account(workspace))
         server.teardown_request(lambda _error: g.pop("rights", ExitStack()).close())
     else:

@@ -34,8 +34,8 @@ def signed_in() -> Account | None:
     return getattr(current_user, "account", None)
 
 
-def add_sign_in(server: Flask, workspace: Workspace) -> None:
-    accounts, guesses = Accounts(workspace), Guesses(workspace.folder("callback-cache") / "guesses")
+def add_sign_in(server: Flask, workspace: Workspace, scratch: Path) -> None:
+    accounts, guesses = Accounts(workspace), Guesses(scratch / "guesses")
     server.secret_key = accounts.session_secret()
     server.session_interface = _Sessions()
     server.config.update(
@@ -50,7 +50,7 @@ def add_sign_in(server: Flask, workspace: Workspace) -> None:
     @logins.user_loader
     def load(token: str) -> _User | None:
         account = accounts.with_token(token)
-        return account and _User(account)
+        return _User(account) if account else None
 
     @server.get(SIGN_IN)
     def show_form() -> str:

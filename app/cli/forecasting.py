@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.output import AsJson, DatasetName, print_result
+from app.cli.output import AsJson, DatasetName, MaxAge, print_result
 
 if TYPE_CHECKING:
     from forecasting.records import Run
@@ -90,6 +90,7 @@ def train(
         "task": task.id,
         "run": run.id,
         "simulated": dataset.simulated,
+        "devices": run.devices,
         "leaderboard": [e.model_dump(exclude={"curve"}) for e in run.ranked if e.status == "done"],
         "failed": {e.model: e.reason for e in run.entries if e.status == "failed"},
     }
@@ -116,16 +117,19 @@ def forecast(
     name: DatasetName,
     task: Annotated[str | None, typer.Option(metavar="T", help="A task's id.")] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Project this many steps.")] = None,
+    max_age_h: MaxAge = None,
 ) -> None:
     """Print the champion's forecast past the last measured row, with bands, as CSV."""
     from app.datasets import current_store
     from forecasting.issuing import forecast_table, issue_forecast
     from forecasting.run_store import RunStore
     from grid.csv_export import to_csv
+    from grid.measurements.upkeep import check_fresh
 
     store = current_store()
     runs = RunStore(store, store.named(name))
     chosen = runs.crowned(task).task
+    check_fresh(store, runs.dataset, max_age_h, chosen.targets)
     issue = issue_forecast(runs, chosen, projection_steps=steps)
     table = forecast_table(runs.issued_forecast(chosen, issue))
     warnings = [issue.drift.sentence] if issue.drift and issue.drift.is_drifting else []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.output import AsJson, DatasetName, print_result
+from app.cli.output import AsJson, DatasetName, MaxAge, print_result
 from grid.errors import GridLensError
 
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ def losses(
     offtake: Annotated[
         list[str] | None, typer.Option(metavar="COL", help="Taken off the --metered columns.")
     ] = None,
+    max_age_h: MaxAge = None,
     as_json: AsJson = False,
 ) -> None:
     """Compute the losses of lines and transformers, and backtest their forecast."""
@@ -65,7 +66,7 @@ def losses(
     is_backtest = train or test_steps is not None
     if (week or with_raw or models or gap) and not is_backtest:
         raise GridLensError("Those options are for a backtest. Add --train or --test-steps.")
-    study = _open_study(name, network, metered or [], offtake or [])
+    study = _open_study(name, network, metered or [], offtake or [], max_age_h)
     scores: dict[str, Any] = {}
     if is_backtest:
         from forecasting.losses.backtest import Request
@@ -106,13 +107,14 @@ def loss_schedule(
         ScheduleMethod | None, typer.Option(help="By default nodal, or direct without loads.")
     ] = None,
     week: Week = False,
+    max_age_h: MaxAge = None,
 ) -> None:
     """Issue the purchase schedule from the latest measurements, and print it as CSV."""
     from app.jobs.queue import run_now
     from forecasting.losses.schedule import issued_schedules
     from grid.csv_export import to_csv
 
-    study = _open_study(name, None, [], [])
+    study = _open_study(name, None, [], [], max_age_h)
     parameters = {
         "dataset_id": study.dataset.id,
         "days": 7 if week else 1,
@@ -125,8 +127,11 @@ def loss_schedule(
     typer.echo(to_csv(table.assign(note=schedule.note) if schedule.note else table), nl=False)
 
 
-def _open_study(name: str, network: str | None, infeed: list[str], offtake: list[str]) -> "Study":
+def _open_study(
+    name: str, network: str | None, infeed: list[str], offtake: list[str], max_age_h: float | None
+) -> "Study":
     from app.datasets import current_store
+    from grid.measurements.upkeep import check_fresh
     from grid.network.catalogue import BUILT_IN
     from grid.network.library import add_network
     from grid.network.settings import Metering, update_settings
@@ -139,7 +144,9 @@ def _open_study(name: str, network: str | None, infeed: list[str], offtake: list
         network = add_network(store, dataset, Path(network).read_bytes(), Path(network).name)
     if infeed:
         update_settings(store, dataset, lambda settings: settings.changed(metering=metering))
-    return Study.open(store, dataset, network)
+    study = Study.open(store, dataset, network)
+    check_fresh(store, dataset, max_age_h, study.placement.columns if study.has_loads else ())
+    return study
 
 
 def _backtest(study: "Study", request: "Request") -> dict[str, Any]:

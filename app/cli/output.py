@@ -8,6 +8,16 @@ import typer
 
 DatasetName = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+MaxAge = Annotated[
+    float | None,
+    typer.Option(
+        "--max-age",
+        metavar="HOURS",
+        min=0,
+        envvar="GRIDLENS_MAX_AGE",
+        help="Fail if the last measurement is older than this.",
+    ),
+]
 
 
 def print_result(result: dict[str, Any], text: str, *, as_json: bool) -> None:

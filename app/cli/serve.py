@@ -30,7 +30,6 @@ def serve(
     from app.factory import create_app
 
     needs_login = settings.login or settings.behind_proxy or host not in LOOPBACK_HOSTS
-    app = create_app(workspace, needs_login=needs_login)
     address = f"[{host}]" if ":" in host else host
     lines = [
         f"GridLens is at http://{address}:{listener.getsockname()[1]}",
@@ -38,8 +37,10 @@ def serve(
     ]
     if needs_login and not Accounts(workspace).all():
         lines.append("Nobody can sign in yet. Make an account with: gridlens user add NAME")
-    typer.echo("\n".join(lines))
-    server.run(app.server, listener)
+    with server.scratch_folder() as scratch:
+        app = create_app(workspace, scratch, needs_login=needs_login)
+        typer.echo("\n".join(lines))
+        server.run(app.server, listener)
 
 
 @commands.command()

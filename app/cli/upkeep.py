@@ -65,7 +65,9 @@ def restore(
         if not yes and any(workspace.folder("datasets").iterdir()):
             typer.confirm(f"Stop all jobs and replace what {workspace.root} holds?", abort=True)
         records = JobRecords(workspace)
-        stopped = [records.end(j.id, "cancelled", "Stopped by a restore.") for j in records.active()]
+        stopped = [
+            records.end(j.id, "cancelled", "Stopped by a restore.") for j in records.active()
+        ]
         while any(map(records.has_process, stopped)):
             time.sleep(POLL_S)
 

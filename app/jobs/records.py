@@ -141,13 +141,18 @@ class JobRecords:
 
     def has_process(self, job: Job) -> bool:
         """Whether it or one of its steps still runs, as they do for a moment after a cancel."""
-        heartbeats = [self.path(job.id, "heartbeat"), *self.path(job.id, "steps").glob("*.heartbeat")]
+        heartbeats = [
+            self.path(job.id, "heartbeat"),
+            *self.path(job.id, "steps").glob("*.heartbeat"),
+        ]
         return any(cause_of_death(path) is None for path in heartbeats)
 
     def log(self, job_id: str) -> str:
         """The end of what the job has reported and printed."""
         path = self.path(self._read(job_id).id, "log")
-        return path.read_bytes()[-_SHOWN_LOG_BYTES:].decode(errors="replace") if path.exists() else ""
+        return (
+            path.read_bytes()[-_SHOWN_LOG_BYTES:].decode(errors="replace") if path.exists() else ""
+        )
 
     def path(self, job_id: str, suffix: str) -> Path:
         return self.folder / f"{job_id}.{suffix}"

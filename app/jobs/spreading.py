@@ -82,7 +82,9 @@ class _Foreman:
             states = [self._state(step) for step in steps]
             if all(state.status == "done" for state in states):
                 break
-            self._announce([s for s, at in zip(steps, states, strict=True) if at.status == "queued"])
+            self._announce(
+                [s for s, at in zip(steps, states, strict=True) if at.status == "queued"]
+            )
             done = sum(
                 step.share * (1 if state.status == "done" else state.fraction)
                 for step, state in zip(steps, states, strict=True)

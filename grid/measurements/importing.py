@@ -22,6 +22,7 @@ from grid.measurements.reading.tables import Measurements
 from grid.measurements.reading.zones import in_zone
 from grid.measurements.site import check_country, check_timezone, country_of
 from grid.measurements.store import DatasetStore, check_name
+from grid.workspace import audit
 from grid.workspace.files import new_id
 
 _HABITS = "reading"
@@ -144,6 +145,7 @@ def import_files(
             if country:
                 imported = replace(imported, dataset=store.update_site(dataset, country=country))
         store.write_settings(imported.dataset, _HABITS, _StoredHabits(sources=reading.habits))
+        audit.record(store.workspace, "imported", name, ", ".join(file.name for file in files[:20]))
     return imported
 
 

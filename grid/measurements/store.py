@@ -1,6 +1,5 @@
 """Datasets in the workspace: one folder each, with a manifest and unchanging tables."""
 
-import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,7 +13,7 @@ from grid.errors import GridLensError
 from grid.measurements.columns import Column
 from grid.measurements.dataset import Dataset, Kind, Site, Source, Version
 from grid.measurements.derived import measured_names, with_derived
-from grid.workspace import Workspace
+from grid.workspace import Workspace, audit
 from grid.workspace.files import (
     Model,
     atomic_path,
@@ -22,6 +21,7 @@ from grid.workspace.files import (
     new_id,
     read_model,
     read_models,
+    remove_folder,
     write_model,
 )
 
@@ -113,6 +113,7 @@ class DatasetStore:
         with self.workspace.lock("dataset-names"):
             if name != dataset.name:
                 self._check_name_is_free(name)
+                audit.record(self.workspace, "renamed", dataset.name, f"to {name}")
             return self.update(dataset, lambda current: current.model_copy(update={"name": name}))
 
     def _check_name_is_free(self, name: str) -> None:
@@ -135,9 +136,8 @@ class DatasetStore:
 
     def delete(self, dataset: Dataset) -> None:
         with self.workspace.lock(f"dataset-{dataset.id}"):
-            # Without its manifest the dataset is gone at once, however long the rest takes.
-            (self.folder(dataset) / _MANIFEST).unlink(missing_ok=True)
-            shutil.rmtree(self.folder(dataset), ignore_errors=True)
+            remove_folder(self.folder(dataset), marker=_MANIFEST)
+        audit.record(self.workspace, "deleted", dataset.name)
 
     def read_settings(self, dataset: Dataset, name: str, model: type[Model]) -> Model:
         """An analysis's stored choices for this dataset, or its defaults."""
@@ -145,6 +145,9 @@ class DatasetStore:
 
     def write_settings(self, dataset: Dataset, name: str, settings: BaseModel) -> None:
         write_model(self._settings_path(dataset, name), settings)
+        # Every import writes what it learnt of its source's format.
+        if name != "reading":
+            audit.record(self.workspace, "changed settings of", dataset.name, name)
 
     def write_version(
         self, dataset_id: str, table: pd.DataFrame, sources: Sequence[Source]

@@ -32,7 +32,7 @@ def acting_as(user: str) -> Iterator[None]:
 
 
 def actor() -> str:
-    """The signed-in account, or else the system's user, marked so that neither poses as the other."""
+    """The signed-in account, or else the system's user, marked as such."""
     return _actor.get() or f"{psutil.Process().username()} (system)"
 
 

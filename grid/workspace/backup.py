@@ -28,7 +28,9 @@ def back_up(workspace: Workspace, target: Path) -> int:
     if target.exists():
         raise GridLensError(f"{target} exists. Name a new file, such as gridlens-backup.zip.")
     if target.resolve().is_relative_to(workspace.root):
-        raise GridLensError("A backup inside the workspace would be lost with it. Name another place.")
+        raise GridLensError(
+            "A backup inside the workspace would be lost with it. Name another place."
+        )
     with workspace.removal_lock(), atomic_path(target) as draft:
         draft.touch(mode=0o600)
         with ZipFile(draft, "w", strict_timestamps=False) as archive:

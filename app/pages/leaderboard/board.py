@@ -76,6 +76,8 @@ def _remarks(view: View) -> str:
         if entry.members and entry.model not in entry.members:
             shares = (f"{share:.0%} {CATALOGUE[n].label}" for n, share in entry.members.items())
             remarks.append(f"{entry.label}: {', '.join(shares)}.")
+    if run.devices:
+        remarks.append(f"Trained on: {'; '.join(run.devices)}.")
     if run.inputs:
         remarks.append(f"Inputs: {', '.join(run.inputs)}.")
     return " ".join(remarks)
