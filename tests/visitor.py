@@ -38,6 +38,7 @@ class Visitor:
         self.components = {key: dict(props) for key, props in self._frame.items()}
         search = f"?{urlencode({'dataset': dataset_id})}" if dataset_id else ""
         self.components["location"] |= {"pathname": path, "search": search}
+        self.components["address"] |= {"data": {"path": path, "search": search}}
         responses = [self.call(self.drawing("page.children"))]
         for spec in self.callbacks:
             keys = {key for wire in spec["inputs"] for key in self._matches(wire["id"])}

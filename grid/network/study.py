@@ -1,6 +1,7 @@
 """A dataset placed on a network: what every loss result starts from."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -30,6 +31,7 @@ from grid.network.shapes import Shape
 from grid.network.solver import solve, solve_losses
 from grid.network.topology import unsupplied_buses
 from grid.progress import Report, report_nothing
+from grid.workspace.read_only import ReadOnlyError
 
 ILLUSTRATION = "Illustration: the profiles were not measured on this network"
 _SHAPES: dict[str, Shape] = {"PV": "pv", "WP": "wind"}
@@ -171,11 +173,15 @@ class Study:
         ):
             return stored
         placement = self._proposed()
-        update_settings(
-            self.store,
-            self.dataset,
-            lambda now: now.with_network(self.network_key, placement=placement, proposed_for=offer),
-        )
+        # A viewer sees the proposal without storing it.
+        with suppress(ReadOnlyError):
+            update_settings(
+                self.store,
+                self.dataset,
+                lambda now: now.with_network(
+                    self.network_key, placement=placement, proposed_for=offer
+                ),
+            )
         return placement
 
     def _placeable_columns(self) -> list[Column]:

@@ -26,12 +26,12 @@ _REDRAWING = (
 
 
 @contextmanager
-def serving(log_path, **popen_options):
+def serving(log_path, *arguments, **popen_options):
     """Yield the address of `gridlens serve` on the workspace that the environment names."""
     with (
         log_path.open("w") as log,
         subprocess.Popen(
-            [GRIDLENS, "serve", "--port", "0"],
+            [GRIDLENS, "serve", "--port", "0", *arguments],
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,

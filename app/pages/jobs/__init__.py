@@ -1,6 +1,7 @@
 """The Jobs page: what has run, how it ended, and who did what."""
 
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -13,7 +14,7 @@ from app.jobs.panel import job_button, open_problems
 from app.jobs.records import KEPT_ENDED_JOBS, Job, JobRecords
 from app.page import Page
 from app.settings import Settings, current_workspace
-from components.widgets import answer, card, data_table, folded
+from components.widgets import answer, card, data_table, folded, hint
 from grid.measurements.reading.options import counted
 from grid.workspace import Workspace, audit
 from grid.workspace.read_only import is_read_only
@@ -36,7 +37,7 @@ def _layout() -> Component:
     jobs = JobRecords(workspace).all()
     head = html.Thead(html.Tr([html.Th(heading) for heading in _HEADINGS]))
     rows = html.Tbody([_row(job) for job in reversed(jobs)])
-    kept = html.P(f"The last {KEPT_ENDED_JOBS} jobs are kept.", className="hint")
+    kept = hint(f"The last {KEPT_ENDED_JOBS} jobs are kept.")
     return html.Div(
         [
             answer(_sentence(jobs)),
@@ -84,13 +85,4 @@ def _audit_table(workspace: Workspace) -> Component:
     return data_table("audit", pd.DataFrame(rows, columns=columns))
 
 
-PAGE = Page(
-    path="/jobs",
-    title="Jobs",
-    menu_order=90,
-    layout=lambda _visit: _layout(),
-    # It belongs to no dataset.
-    suits=lambda _dataset: False,
-    empty=_layout,
-    routes=routes,
-)
+PAGE = replace(Page.without_dataset("/jobs", "Jobs", 90, _layout), routes=routes)

@@ -49,7 +49,7 @@ def routes(site, workspace, tmp_path):
     _, store, job = site
     dataset = store.named("Loads")
     known = {"dataset_id": dataset.id, "sha256": dataset.sources[0].sha256, "job_id": job.id}
-    known |= {"view": "raw", "filename": "jobs.js"}
+    known |= {"view": "raw", "filename": "jobs.js", "page_name": "health"}
     rules = create_app(workspace, tmp_path, needs_login=True).server.url_map.iter_rules()
     return {
         (method, re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: known.get(part[1], "x"), rule.rule))
@@ -72,34 +72,37 @@ def test_nobody_gets_anything_but_the_health_check_and_the_form(site, routes):
     assert snapshot(store.workspace.root) == before
 
 
+def walk(visitor, store):
+    """Yield what each page says as it opens, and what each input of each callback then gets."""
+    left = {spec["output"]: spec for spec in visitor.callbacks}
+
+    def poke(spec):
+        for trigger in left.pop(spec["output"])["inputs"]:
+            for value in visitor.likely_values(trigger):
+                yield trigger["id"], visitor.call(spec, trigger, value).text
+
+    for page in all_pages():
+        dataset_id = next((d.id for d in reversed(store.all()) if page.suits(d)), None)
+        for response in visitor.open(page.path, dataset_id):
+            assert response.status_code in (200, 204)
+            assert not re.search(f"{REFUSAL}|unexpectedly", response.text), page.path
+            yield page.path, response.text
+        drawn = visitor.components
+        for spec in list(left.values()):
+            visitor.components = {key: dict(props) for key, props in drawn.items()}
+            if visitor.is_on_page(spec):
+                yield from poke(spec)
+    for spec in list(left.values()):
+        yield from poke(spec)
+
+
 def test_a_viewer_sees_every_page_and_changes_nothing(site, routes):
     url, store, job = site
     viewer = Visitor(url, "victor", PASSWORD).load()
     before = snapshot(store.workspace.root)
-    seen, walked, refused = [], set(), set()
-
-    def poke(spec):
-        walked.add(spec["output"])
-        for trigger in spec["inputs"]:
-            for value in viewer.likely_values(trigger):
-                seen.append(viewer.call(spec, trigger, value).text)
-                if REFUSAL in seen[-1]:
-                    refused.add(trigger["id"])
-
-    for page in all_pages():
-        for dataset_id in [d.id for d in store.all() if page.suits(d)][-1:] or [None]:
-            drawn = viewer.open(page.path, dataset_id)
-            assert {response.status_code for response in drawn} <= {200, 204}
-            seen += [response.text for response in drawn]
-            assert not re.search(f"{REFUSAL}|unexpectedly", "".join(seen[-len(drawn) :])), page.path
-            components = viewer.components
-            for spec in viewer.callbacks:
-                viewer.components = {key: dict(props) for key, props in components.items()}
-                if spec["output"] not in walked and viewer.is_on_page(spec):
-                    poke(spec)
-    for spec in viewer.callbacks:
-        if spec["output"] not in walked:
-            poke(spec)
+    answers = list(walk(viewer, store))
+    seen = [text for _, text in answers]
+    refused = {trigger for trigger, text in answers if REFUSAL in text}
     acting = next(s for s in viewer.callbacks if s["inputs"][0]["id"] == "job-action")
     cancelling = viewer.call(acting, acting["inputs"][0], {"job": job.id, "action": "cancel"})
     assert REFUSAL in cancelling.text
@@ -113,7 +116,7 @@ def test_a_viewer_sees_every_page_and_changes_nothing(site, routes):
             assert "North [MW]" in response.text
 
     assert snapshot(store.workspace.root) == before
-    assert {"data-delete", "leaderboard-retrain"} <= refused, refused
+    assert {"data-delete", "retrain"} <= refused, refused
     assert not any("csv" in name or "graph" in name for name in refused), refused
     assert not re.search("scrypt:|only-in-the-audit", "".join(seen))
 
