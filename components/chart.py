@@ -1,6 +1,7 @@
 """A chart in a card, with buttons that save it as PNG, SVG or CSV."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,9 +111,13 @@ def source_of(dataset: Dataset) -> dict[str, str]:
     """What an export says of where it comes from."""
     return {
         "name": dataset.name,
-        "period": " to ".join(f"{end:%Y-%m-%d %H:%M}" for end in dataset.span or ()),
+        "period": period_text(dataset.span or ()),
         "note": "Simulated data" if dataset.simulated else "",
     }
+
+
+def period_text(ends: Iterable[pd.Timestamp]) -> str:
+    return " to ".join(f"{end:%Y-%m-%d %H:%M}" for end in ends)
 
 
 def file_stem(text: str) -> str:

@@ -15,7 +15,7 @@ from plotly.offline import get_plotlyjs
 
 from components.chart import source_of
 from components.glossary import TERMS, terms_in
-from components.report.static import text_of, to_html, with_class
+from components.report.static import caveats, text_of, to_html, with_class
 from components.widgets import hint, notice
 from grid.measurements.cleaning.completeness import absent_rows
 from grid.measurements.dataset import Dataset
@@ -77,9 +77,9 @@ def _part(title: str, children: Sequence[Component | None]) -> Component | None:
 
 def _finding(section: Section) -> Component | None:
     said = with_class(section.body, "answer")[:1] + with_class(section.body, "problem")
-    return (
-        html.P([html.Strong(f"{section.title}. "), " ".join(map(text_of, said))]) if said else None
-    )
+    marks = [f"({caveat}.)" for caveat in caveats(section.body)[:1]]
+    text = " ".join([*map(text_of, said), *marks])
+    return html.P([html.Strong(f"{section.title}. "), text]) if said else None
 
 
 def _section(section: Section) -> Component | None:

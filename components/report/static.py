@@ -16,7 +16,8 @@ from plotly.io.json import to_json_plotly
 
 from components.widgets import html_table, significant
 
-MOST_TABLE_ROWS = 120
+# A standard's clauses must all fit. Of a table longer than that, the start is enough.
+MOST_TABLE_ROWS, EXCERPT_ROWS = 120, 25
 _LEFT_OUT_TAGS = {"Button", "Nav", "Progress", "Img"}
 _LEFT_OUT_CLASSES = {"screen-only", "save-buttons"}
 _CONTAINERS = {"Group", "Stack", "Text", "Badge", "Box", "SimpleGrid", "Link", "Loading"}
@@ -53,6 +54,17 @@ def text_of(node: Any) -> str:
 def with_class(node: Any, name: str) -> list[Component]:
     """Those that a report shows, in the order of the page."""
     return [part for part in _walk(node) if isinstance(part, Component) and name in _classes(part)]
+
+
+def caveats(node: Any) -> list[str]:
+    """What the charts' exports would be marked with."""
+    stores = (part for chart in with_class(node, "chart") for part in chart._traverse())
+    notes = (s.data["note"] for s in stores if _kind(s) == "Store" and _is_caption(s))
+    return list(dict.fromkeys(filter(None, notes)))
+
+
+def _is_caption(store: Any) -> bool:
+    return isinstance(store.id, dict) and store.id.get("part") == "caption"
 
 
 def _element(node: Component) -> str:
@@ -130,13 +142,14 @@ def _figure(graph: Any) -> str:
     # No "<" may stay in the JSON, or a column's name could end the script element.
     data = json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c")
     return (
-        f'<div class="figure" style="height: {escape(height)}"></div>'
+        f'<div class="figure" style="--height: {escape(height)}"></div>'
         f'<script type="application/json">{data}</script>'
     )
 
 
 def _table(grid: Any) -> str:
-    rows = grid.rowData[:MOST_TABLE_ROWS]
+    is_long = len(grid.rowData) > MOST_TABLE_ROWS
+    rows = grid.rowData[:EXCERPT_ROWS] if is_long else grid.rowData
     cells = {
         column["headerName"]: [_cell(row.get(column["field"]), column) for row in rows]
         for column in grid.columnDefs
@@ -146,7 +159,7 @@ def _table(grid: Any) -> str:
     more = f"The first {len(rows)} of {len(grid.rowData):,} rows. The dashboard has them all."
     parts = [
         html_table(pd.DataFrame(filled)) if filled else None,
-        html.P(more, className="hint") if len(grid.rowData) > len(rows) else None,
+        html.P(more, className="hint") if is_long else None,
     ]
     return to_html(parts)
 

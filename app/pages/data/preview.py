@@ -11,12 +11,13 @@ from app.datasets import current_store
 from app.errors import explain
 from app.jobs.after_import import after_import
 from app.notifications import notify
-from app.page import LOCATION, REDRAW, page_url
+from app.page import LOCATION, page_url, redraw_page
 from app.pages.data import facts
 from app.pages.data.column_table import column_table, correction
 from app.pages.data.options_form import FOLDED_OPTIONS, chosen_options, control, option_id
 from components.figures.data import series_figure
 from components.widgets import answer, card, folded, notice, side_by_side, stack
+from grid.demo.samples import SAMPLES
 from grid.errors import GridLensError
 from grid.measurements.corrections import correct_column, corrected
 from grid.measurements.dataset import Dataset
@@ -26,7 +27,6 @@ from grid.measurements.reading.files import Reading, in_utc
 from grid.measurements.reading.options import Question, counted, quoted
 from grid.measurements.store import DatasetStore
 from grid.measurements.uploads import Uploads
-from grid.workspace.files import new_id
 
 _NEW = "new"
 _PLOT_POINTS = 1000
@@ -39,12 +39,14 @@ def drop_zone() -> Component:
         "data-limit-bytes": limits.FILE_BYTES,
         "data-too-large": limits.TOO_LARGE,
     }
+    samples = [html.A(one.title, href=f"/data/samples/{name}") for name, one in SAMPLES.items()]
     return stack(
         html.Button(
             [html.Strong("Drop files here, or click to choose"), html.Span(hint, className="hint")],
             id="data-drop",
             **limit,
         ),
+        html.P(["Simulated sample files: ", *samples], id="data-samples", className="hint"),
         html.Div(
             [html.Span(id="data-progress-text"), html.Progress(id="data-progress", max="100")],
             id="data-sending",
@@ -238,8 +240,8 @@ def store_files(
             correct_column(store, imported.dataset, column.name, corrections[column.name])
     after_import(store.workspace, imported.dataset)
     notify(imported.summary)
-    set_props(LOCATION, {"search": page_url("", imported.dataset.id)})
-    set_props(REDRAW, {"data": new_id()})
+    set_props(LOCATION, {"href": page_url("/data", imported.dataset.id)})
+    redraw_page()
 
 
 @callback(

@@ -8,6 +8,8 @@ from flask import Blueprint, Response, jsonify, request, send_file
 from app.datasets import current_store
 from app.errors import explain
 from app.settings import current_workspace
+from grid.csv_export import csv_pieces
+from grid.demo.samples import SAMPLES
 from grid.errors import GridLensError
 from grid.measurements.exporting import dataset_csv
 from grid.measurements.uploads import Uploads
@@ -24,6 +26,15 @@ def refuse(error: Exception) -> Response:
 def upload() -> Response:
     filename, size_bytes = request.args.get("name", ""), request.content_length or 0
     return jsonify(id=Uploads(current_workspace()).receive(filename, request.stream, size_bytes))
+
+
+@blueprint.get("/samples/<filename>")
+def download_sample(filename: str) -> Response:
+    if filename not in SAMPLES:
+        raise GridLensError("There is no such sample. Choose one on the Data page.")
+    response = Response(csv_pieces(SAMPLES[filename].table().reset_index()), mimetype="text/csv")
+    response.headers["Content-Disposition"] = f"attachment; filename={filename}"
+    return response
 
 
 @blueprint.get("/<dataset_id>/<any(raw, cleaned):view>.csv")

@@ -8,11 +8,12 @@ import plotly.graph_objects as go
 from dash import Input, Output, State, callback, html, no_update
 from dash.development.base_component import Component
 
+from app.address import keep_in_address
 from app.page import DATASET_ID
 from app.pages.leaderboard import outlook
 from app.pages.leaderboard.board import start_forecast
 from app.pages.leaderboard.view import CHOICES, CHOICES_STORE, View
-from components.chart import Chart, csv_download
+from components.chart import Chart, csv_download, period_text
 from components.figures import forecasts as figures
 from components.thinning import zoomed_range
 from components.time_axis import TimeAxis
@@ -66,8 +67,12 @@ def _charts(view: View) -> list[Component | None]:
     learning = [e for e in view.run.ranked if e.curve and e.model in view.entry.members]
     learning = learning or [entry for entry in view.run.ranked if entry.curve]
 
+    period = period_text((view.rows.index.min(), view.rows.index.max()))
+
     def chart(key: str, title: str, figure: go.Figure) -> Component:
-        return Chart(f"leaderboard-{key}").card(title, figure, dataset, height_px=300)
+        return Chart(f"leaderboard-{key}").card(
+            title, figure, dataset, height_px=300, period=period
+        )
 
     return [
         *outlook.sections(view),
@@ -86,6 +91,7 @@ def _charts(view: View) -> list[Component | None]:
                 figures.scatter_figure(view.rows, view.unit),
                 dataset,
                 height_px=300,
+                period=period,
             ),
             chart("curves", "Learning curves (dotted: training)", figures.learning_figure(learning))
             if learning
@@ -123,7 +129,10 @@ def _backtest_figure(
 )
 def choose(model: str, target: str, span: str, shown: dict[str, str], dataset_id: str) -> object:
     chosen = shown | {"model": model, "target": target, "span": span}
-    return no_update if chosen == shown else (_charts(View.open(dataset_id, chosen)), chosen)
+    if chosen == shown:
+        return no_update
+    keep_in_address(**chosen)
+    return _charts(View.open(dataset_id, chosen)), chosen
 
 
 @callback(

@@ -21,7 +21,7 @@ def sections(study: Study, outlook: Outlook, days: int) -> list[Component | None
     title = "Forecast losses" if outlook.period.is_forecast else "Losses"
     controls = [_span_choice(study, days), *purchase.controls(outlook)]
     return [
-        answer(_sentence(study, outlook), _figures(study, outlook)),
+        answer(sentence(study, outlook), _figures(study, outlook)),
         _training_notice(outlook, days),
         notice(outlook.total.explanation, is_problem=True) if outlook.total.explanation else None,
         notice(remarks) if (remarks := " ".join(_remarks(study, outlook))) else None,
@@ -31,19 +31,19 @@ def sections(study: Study, outlook: Outlook, days: int) -> list[Component | None
     ]
 
 
-def _sentence(study: Study, outlook: Outlook) -> str:
+def sentence(study: Study, outlook: Outlook) -> str:
     period, loss_mwh = outlook.period, outlook.total.loss_mwh
     subject = study.network_title if study.has_loads else "The network"
     if np.isnan(loss_mwh):
         return f"{subject} has no result {period.title}."
     verb = "is forecast to lose" if period.is_forecast else "lost"
-    sentence = f"{subject} {verb} {significant(loss_mwh)} MWh {period.title}"
+    said = f"{subject} {verb} {significant(loss_mwh)} MWh {period.title}"
     if outlook.total.failed_steps:
-        sentence += ", counting only the steps with a result"
+        said += ", counting only the steps with a result"
     low_mwh, high_mwh = outlook.curves[outlook.method].energy_band_mwh(outlook.hours)
     if np.isfinite(low_mwh):
-        sentence += f" (80 % band: {significant(low_mwh)} to {significant(high_mwh)} MWh)"
-    return f"{sentence}."
+        said += f" (80 % band: {significant(low_mwh)} to {significant(high_mwh)} MWh)"
+    return f"{said}."
 
 
 def _figures(study: Study, outlook: Outlook) -> list[KeyFigure]:

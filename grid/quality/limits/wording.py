@@ -19,7 +19,7 @@ def headline(study: Study, assessment: Assessment | None) -> str:
         known = _highest_thd(study) or "No THD can be worked out from this record."
         return f"{known} Give the nominal voltage for a verdict."
     others = [f for f in assessment.findings if f.status == "failed" and not f.clause.is_harmonic]
-    failed = ", ".join(f"{_subject(f)} ({f.pct_of_limit:.0f} % of its limit)" for f in others)
+    failed = ", ".join(f"{subject(f)} ({f.pct_of_limit:.0f} % of its limit)" for f in others)
     return _on_harmonics(study, assessment) + (f" Not met: {failed}." if others else "")
 
 
@@ -30,7 +30,7 @@ def _on_harmonics(study: Study, assessment: Assessment) -> str:
         others = f" Of its other clauses, {passed} passed." if passed else ""
         known = _highest_thd(study) or "The record holds no harmonics."
         return f"{known} No harmonic limit of {name} can be assessed.{others}"
-    closest = f"{_subject(worst)}, at {worst.pct_of_limit:.0f} % of its limit"
+    closest = f"{subject(worst)}, at {worst.pct_of_limit:.0f} % of its limit"
     if worst.status == "not assessed":
         is_over = worst.pct_of_limit > 100
         return (
@@ -49,7 +49,7 @@ def _on_harmonics(study: Study, assessment: Assessment) -> str:
     ).strip()
 
 
-def _subject(finding: Finding) -> str:
+def subject(finding: Finding) -> str:
     clause = finding.clause
     what = clause.title[0].lower() + clause.title[1:]
     if clause.order is not None:
