@@ -3,6 +3,7 @@
 Run as `uv run python -m benchmarks.losses`, with GRIDLENS_TEST_DATA naming the real files.
 """
 
+import itertools
 import json
 import os
 import resource
@@ -16,9 +17,10 @@ import numpy as np
 from plotly.io.json import to_json_plotly
 
 from app.datasets import current_store
-from app.pages.losses.what_if import show_result
+from app.pages.losses.context import shown_loads
+from app.pages.losses.what_if_result import result
 from forecasting.losses.outlook import loss_outlook
-from grid.network.changes import changed_network
+from grid.network.changes import changed_network, parse_changes
 from grid.network.settings import Limits
 from grid.network.solver import solve_losses
 from grid.network.study import Study
@@ -111,15 +113,19 @@ def best_switching():
 
 
 def on_the_page():
-    """The what-if is timed as its callback runs: reading, both flows, checks and figures."""
+    """The what-if is timed as its callback runs: reading, the changed flow, checks and figures."""
     store = current_store()
     dataset = store.named("zones")
     study = Study.open(store, dataset)
-    changes = [
-        {"kind": "switching", "element": "line", "number": 14, "closed": True},
-        {"kind": "bank", "bus": 8, "rating_mvar": 1},
-    ]
-    seconds, _ = timed(lambda: to_json_plotly(show_result(changes, dataset.id, 7)), repeats=5)
+    tie = {"kind": "switching", "element": "line", "number": 14, "closed": True}
+    ratings_mvar = itertools.count(1)
+
+    def what_if():
+        """Another bank each time, since a changed network is remembered."""
+        bank = {"kind": "bank", "bus": 8, "rating_mvar": next(ratings_mvar) / 4}
+        return to_json_plotly(result(*shown_loads(dataset.id, 7), parse_changes([tie, bank])))
+
+    seconds, _ = timed(what_if, repeats=5)
     show("CIGRE MV, what-if for a week, on the server", f"{seconds:.3f} s", "under 0.5 s")
     # A hundred past days' errors make 200 scenarios.
     measured = study.read().iloc[-101 * 48 :]

@@ -37,6 +37,8 @@ TERMS = {
     "horizon": "How far ahead a forecast reaches",
     "80 % band": "The range that should hold four measurements in five",
     "nodal": "Losses found by forecasting each load and solving the network",
+    "direct method": "Losses forecast as one series, without the network",
+    "iron loss": "No-load loss: what a transformer loses just by being under voltage",
     "loading": "Current or power, in % of the line's or transformer's rating",
 }
 # A term written in lower case also matches at the start of a sentence.

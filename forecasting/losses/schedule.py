@@ -67,7 +67,10 @@ class Schedule(BaseModel, frozen=True):
 def issue_schedule(study: Study, outlook: Outlook, method: Method) -> Schedule:
     """Store the outlook's schedule. Issuing the same figures again returns the first issue."""
     if not outlook.period.is_forecast or method not in outlook.curves:
-        raise GridLensError(f"There is no {METHOD_TITLES[method].lower()} forecast. Train first.")
+        raise GridLensError(
+            f"There is no {METHOD_TITLES[method].lower()} forecast for that period. Train it on "
+            "the Losses page, or with gridlens losses --train (and --week for a week)."
+        )
     curve = outlook.curves[method]
     edges = _settlement_edges(study, outlook)
     overlap_h = _overlap_hours(edges[:-1], edges[1:], outlook.times, outlook.hours)

@@ -1,6 +1,7 @@
 """What an operator may try on a network: switching, taps, banks, plants and loads."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import pandas as pd
@@ -138,8 +139,12 @@ def with_change(network: Network, changes: Sequence[Change], change: Change) -> 
 
 
 def changed_network(network: Network, changes: Sequence[Change]) -> Network:
-    if not changes:
-        return network
+    return _changed(network, tuple(changes)) if changes else network
+
+
+@lru_cache(maxsize=4)
+def _changed(network: Network, changes: tuple[Change, ...]) -> Network:
+    """One click asks for the same network several times: to check, to list and to solve it."""
     net = network.copy_of_net()
     for change in changes:
         # Fails with a sentence if the change names what this network lacks.

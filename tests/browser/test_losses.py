@@ -49,8 +49,14 @@ def test_from_the_forecast_to_a_schedule_and_a_switching_decision(dashboard, sto
     dashboard.find("#losses-scenario").send_keys("Best")
     dashboard.click("#losses-scenario-save")
     dashboard.text(".mantine-Notification-root", 'Saved "Best"')
+    verdict = dashboard.text("#losses-verdict")
+    dashboard.driver.refresh()
+    assert dashboard.text("#losses-verdict") == verdict
+    operations = len(dashboard.find_all("#losses-change-list li"))
     dashboard.click("#losses-change-list li:last-child button")
-    dashboard.text("#losses-verdict", "These changes")
+    dashboard.wait(
+        lambda: len(dashboard.find_all("#losses-change-list li")) == operations - 1, "the removal"
+    )
 
 
 def test_a_wrong_unit_is_named_and_mended_and_an_own_network_loads(dashboard, store, tmp_path):

@@ -6,10 +6,10 @@ from dash import ALL, Input, callback, html
 from dash.development.base_component import Component
 
 from app.jobs.panel import start_job
-from app.pages.losses.context import SHOWN, open_study
+from app.pages.losses.context import SHOWN, open_study, period_text
 from components.chart import Chart
 from components.figures.losses.curves import backtest_figure
-from components.widgets import card, data_table, notice
+from components.widgets import card, data_table, hint, notice
 from forecasting.losses.backtest import Request, job_parameters
 from forecasting.losses.prediction import METHOD_TITLES
 from forecasting.losses.record import Backtest, basis_of, latest_backtest
@@ -44,8 +44,9 @@ def section(study: Study, days: int) -> Component:
     figure = backtest_figure(
         actual.rename("Metered" if backtest.is_metered else "Computed"), forecasts
     )
+    gap = f"{backtest.gap_hours:g} h" if backtest.gap_hours else "no gap"
     span = (
-        f"Tested from {times[0]:%Y-%m-%d} to {times[-1]:%Y-%m-%d}, with {backtest.gap_hours:g} h "
+        f"Tested from {times[0]:%Y-%m-%d} to {times[-1]:%Y-%m-%d}, with {gap} "
         "between the last measurement and the first step forecast. "
         "Error, cost and band are on cleaned data."
     )
@@ -60,19 +61,21 @@ def section(study: Study, days: int) -> Component:
         notice("The network, placement or meter has changed since. Train again.")
         if is_outdated
         else None,
-        _table(backtest, study.settings.error_price_eur_per_mwh),
-        html.P(f"{span} {truth}{left_out}", className="hint"),
+        _table(study, backtest),
+        hint(f"{span} {truth}{left_out}"),
         BACKTEST.card(
             "Backtest",
             figure,
             study.dataset,
             caveat=study.caveat,
+            period=period_text(actual.index),
             controls=train_button("accuracy", "Train again"),
         ),
     )
 
 
-def _table(backtest: Backtest, price_eur_per_mwh: float) -> Component:
+def _table(study: Study, backtest: Backtest) -> Component:
+    price_eur_per_mwh = study.settings.error_price_eur_per_mwh
     cost = f"Cost at {price_eur_per_mwh:g} EUR/MWh (EUR a year)"
     rows = []
     for method, title in METHOD_TITLES.items():
@@ -93,7 +96,10 @@ def _table(backtest: Backtest, price_eur_per_mwh: float) -> Component:
     table = pd.DataFrame(rows)
     patterns = [".2f", ".2f", ",.3r", ",.0f", ".0%"]
     return data_table(
-        "losses-scores", table, formats=dict(zip(table.columns[2:], patterns, strict=True))
+        "losses-scores",
+        table,
+        formats=dict(zip(table.columns[2:], patterns, strict=True)),
+        caveat=study.caveat,
     )
 
 

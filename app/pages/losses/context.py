@@ -1,18 +1,16 @@
 """What every callback of the page starts from."""
 
-import time
 from collections.abc import Callable
 
 import pandas as pd
-from dash import State, set_props
+from dash import State
 
 from app.datasets import current_store
-from app.page import DATASET_ID, REDRAW
+from app.page import DATASET_ID, redraw_page
 from forecasting.losses.period import coming_loads
 from grid.network.settings import LossSettings, update_settings
 from grid.network.study import Study
 
-PATH = "/losses"
 DAYS = "losses-days"
 # Hands a callback the dataset's id and the number of days shown.
 SHOWN = (DATASET_ID, State(DAYS, "data"))
@@ -32,7 +30,12 @@ def change_settings(dataset_id: str, change: Callable[[LossSettings], LossSettin
     """Store the change, and draw the page again."""
     store = current_store()
     update_settings(store, store.get(dataset_id), change)
-    set_props(REDRAW, {"data": time.time()})
+    redraw_page()
+
+
+def period_text(times: pd.DatetimeIndex) -> str:
+    """For a saved chart, which would otherwise name the measured span."""
+    return f"{times[0]:%Y-%m-%d %H:%M} to {times[-1]:%Y-%m-%d %H:%M}"
 
 
 def clock_time(instant: pd.Timestamp) -> str:

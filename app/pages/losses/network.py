@@ -6,12 +6,12 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import Input, State, callback, dcc, html, set_props
+from dash import Input, State, callback, dcc, set_props
 from dash.development.base_component import Component
 
 from app.page import DATASET_ID
 from app.pages.losses.context import change_settings, open_study
-from components.widgets import data_table, folded
+from components.widgets import data_table, folded, hint, stack
 from grid.errors import GridLensError
 from grid.network.catalogue import BUILT_IN
 from grid.network.library import add_network, network_titles
@@ -45,7 +45,7 @@ def section(study: Study) -> Component:
             ],
             align="end",
         ),
-        html.P(BUILT_IN[key].description if key in BUILT_IN else size, className="hint"),
+        hint(BUILT_IN[key].description if key in BUILT_IN else size),
         _transformers(study) if len(net.trafo) else None,
     )
 
@@ -61,12 +61,13 @@ def _transformers(study: Study) -> Component:
         }
     )
     editable = {"editable": True, "cellDataType": "number", "cellClass": "losses-editable"}
-    return data_table(
+    grid = data_table(
         "losses-transformers",
         table,
         column_options={"number": {"hide": True}, _NO_LOAD: editable},
         dashGridOptions={"singleClickEdit": True, "stopEditingWhenCellsLoseFocus": True},
     )
+    return stack(hint("Click a no-load loss to enter it, from the transformer's plate."), grid)
 
 
 @callback(

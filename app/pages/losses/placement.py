@@ -4,12 +4,12 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import Input, State, callback, html
+from dash import Input, State, callback
 from dash.development.base_component import Component
 
 from app.page import DATASET_ID
 from app.pages.losses.context import change_settings, open_study
-from components.widgets import data_table, folded
+from components.widgets import data_table, folded, hint
 from grid.errors import GridLensError
 from grid.measurements.derived import power_unit
 from grid.network.placement import Link, Placement, Signal, is_reactive_power, signal_of
@@ -53,7 +53,7 @@ def section(study: Study) -> Component:
         dmc.Button("Save placement", id="losses-placement-save"),
         dmc.Button("Place automatically", id="losses-placement-reset", variant="default"),
     ]
-    return folded("Placement", html.P(_HINT, className="hint"), table, dmc.Group(buttons))
+    return folded("Placement", hint(_HINT), table, dmc.Group(buttons))
 
 
 def placement_rows(study: Study) -> pd.DataFrame:

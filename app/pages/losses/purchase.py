@@ -13,7 +13,7 @@ from app.notifications import notify
 from app.page import DATASET_ID
 from app.pages.losses.context import SHOWN, open_study
 from components.chart import csv_download
-from components.widgets import card, data_table
+from components.widgets import card, data_table, hint
 from forecasting.losses.outlook import Outlook, loss_outlook
 from forecasting.losses.period import coming_period
 from forecasting.losses.prediction import METHOD_TITLES, Method
@@ -39,6 +39,7 @@ def controls(outlook: Outlook) -> list[Component]:
         allowDeselect=False,
         size="xs",
         w=140,
+        className="screen-only",
         **{"aria-label": "Method of the schedule"},
     )
     return [method, dmc.Button("Issue purchase schedule", id="losses-issue", size="xs")]
@@ -109,10 +110,11 @@ def list_issued(_newest_id: str | None, dataset_id: str) -> Component | None:
         formats=formats,
         column_options={name: {"minWidth": 150} for name in list(columns)[:2]}
         | {"id": {"hide": True}, "File": {"cellClass": "losses-link"}},
+        caveat=study.caveat,
         getRowId="params.data.id",
     )
-    hint = f"Kept as issued. The latest {_SETTLED_SCHEDULES} are scored as measurements arrive."
-    return card("Issued schedules", html.P(hint, className="hint"), table)
+    kept = f"Kept as issued. The latest {_SETTLED_SCHEDULES} are scored as measurements arrive."
+    return card("Issued schedules", hint(kept), table)
 
 
 @callback(

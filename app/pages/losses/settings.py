@@ -3,14 +3,14 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, State, callback, html
+from dash import ALL, Input, State, callback
 from dash.development.base_component import Component
 from pydantic import ValidationError
 
 from app.datasets import current_store
 from app.page import DATASET_ID
 from app.pages.losses.context import change_settings
-from components.widgets import folded
+from components.widgets import folded, hint
 from grid.errors import GridLensError
 from grid.network.placement import is_reactive_power
 from grid.network.settings import LossSettings, Metering
@@ -34,6 +34,26 @@ _METERING_HINT = (
 )
 
 
+def reported(study: Study) -> dict[str, object]:
+    values, metering = _values(study), study.settings.metering
+    infeed, offtake = (
+        [signal.column for signal in side] for side in (metering.infeed, metering.offtake)
+    )
+    labels = _PURCHASE | (_LIMITS if study.has_loads else {})
+    return (
+        ({"Network": study.network_title} if study.has_loads else {})
+        | {"Metered losses": " − ".join([" + ".join(infeed), *offtake]) or "None"}
+        | {
+            label: _IF_EMPTY[name] if values[name] is None else f"{values[name]:g}"
+            for name, label in labels.items()
+        }
+    )
+
+
+def _values(study: Study) -> dict[str, Any]:
+    return dict(study.settings) | dict(study.settings.limits)
+
+
 def metering_section(study: Study) -> Component:
     names = [c.name for c in power_columns(study.dataset) if not is_reactive_power(c)]
     metering = study.settings.metering
@@ -53,13 +73,13 @@ def metering_section(study: Study) -> Component:
     ]
     return folded(
         "Metered losses" if study.is_metered else "Metered losses: none",
-        html.P(_METERING_HINT, className="hint"),
+        hint(_METERING_HINT),
         dmc.Group([*choices, dmc.Button("Save", id="losses-metering-save")], align="end"),
     )
 
 
 def prices_section(study: Study) -> Component:
-    values = dict(study.settings) | dict(study.settings.limits)
+    values = _values(study)
     inputs = [
         dmc.NumberInput(
             id={"losses-setting": name},

@@ -2,12 +2,12 @@
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import dcc, html
+from dash import Input, callback
 from dash.development.base_component import Component
 
-from app.page import page_url
+from app.address import go_to
 from app.pages.losses import accuracy, purchase
-from app.pages.losses.context import PATH, clock_time
+from app.pages.losses.context import clock_time, period_text
 from components.chart import Chart
 from components.figures.losses.curves import outlook_figure
 from components.widgets import KeyFigure, answer, notice, significant
@@ -19,14 +19,19 @@ CURVE = Chart("losses-curve")
 
 def sections(study: Study, outlook: Outlook, days: int) -> list[Component | None]:
     title = "Forecast losses" if outlook.period.is_forecast else "Losses"
-    controls = [_span_choice(study, days), *purchase.controls(outlook)]
+    controls = [_span_choice(days), *purchase.controls(outlook)]
     return [
         answer(sentence(study, outlook), _figures(study, outlook)),
         _training_notice(outlook, days),
         notice(outlook.total.explanation, is_problem=True) if outlook.total.explanation else None,
         notice(remarks) if (remarks := " ".join(_remarks(study, outlook))) else None,
         CURVE.card(
-            title, outlook_figure(outlook), study.dataset, caveat=study.caveat, controls=controls
+            title,
+            outlook_figure(outlook),
+            study.dataset,
+            caveat=study.caveat,
+            controls=controls,
+            period=period_text(outlook.times),
         ),
     ]
 
@@ -62,6 +67,13 @@ def _figures(study: Study, outlook: Outlook) -> list[KeyFigure]:
         if outlook.total.coverage > 0:
             loading_pct = np.nanmax(outlook.flow.states.loading_pct)
             figures.append(KeyFigure("Highest loading", f"{loading_pct:.0f} %"))
+        if outlook.violations:
+            count = len({found.name for found in outlook.violations})
+            figures.append(
+                KeyFigure(
+                    "Elements at risk", str(count), "Listed under Overloads and voltage violations"
+                )
+            )
         checked = "The batch solver is checked against pandapower on every run"
         figures.append(KeyFigure("Solver", outlook.flow.losses.solver, checked))
     return [*figures, KeyFigure("Model", curve.model)] if curve.model else figures
@@ -100,14 +112,16 @@ def _remarks(study: Study, outlook: Outlook) -> list[str]:
     return remarks
 
 
-def _span_choice(study: Study, shown_days: int) -> Component:
-    links = [
-        dcc.Link(
-            label,
-            href=f"{page_url(PATH, study.dataset.id)}&days={days}",
-            id=f"losses-span-{days}",
-            className="current" if days == shown_days else "",
-        )
-        for label, days in [("Day", 1), ("Week", 7)]
-    ]
-    return html.Nav(links, className="losses-span")
+def _span_choice(days: int) -> Component:
+    return dmc.SegmentedControl(
+        id="losses-span",
+        value=str(days),
+        data=[{"value": "1", "label": "Day"}, {"value": "7", "label": "Week"}],
+        size="xs",
+        **{"aria-label": "Period"},
+    )
+
+
+@callback(Input("losses-span", "value"), prevent_initial_call=True)
+def choose_span(days: str) -> None:
+    go_to(days=days)

@@ -5,14 +5,13 @@ from dash import html
 from dash.development.base_component import Component
 
 from app.pages.losses.context import clock_time
-from components.widgets import card, data_table
+from components.widgets import card, data_table, hint, plain_table
 from forecasting.losses.outlook import Outlook
 from grid.network.findings import closest_to_limits
 from grid.network.flow import States
 from grid.network.study import Study
 
 _TITLE = "Overloads and voltage violations"
-_WIDE = {"minWidth": 135}
 _PROBABILITY = (
     "Probability is the share of error scenarios beyond the limit, at the likeliest step."
 )
@@ -20,24 +19,24 @@ _PROBABILITY = (
 
 def section(study: Study, outlook: Outlook, states: States) -> Component:
     limits = study.settings.limits
-    hint = (
+    note = (
         f"The limits are loading up to {limits.max_loading_pct:g} %, and voltage from "
         f"{limits.min_voltage_pu:g} to {limits.max_voltage_pu:g} pu."
     )
     has_scenarios = len(outlook.curves["nodal"].scenarios_mw) > 0
     if outlook.violations:
-        hint = f"{hint} {_PROBABILITY}" if has_scenarios else hint
-        return card(_TITLE, html.P(hint, className="hint"), _violations(outlook, has_scenarios))
+        note = f"{note} {_PROBABILITY}" if has_scenarios else note
+        return card(_TITLE, hint(note), _violations(study, outlook, has_scenarios))
     none = "None has a probability of 5 % or more" if has_scenarios else "There are none"
     return card(
         _TITLE,
         html.P(f"{none}. These come closest:", id="losses-no-violations"),
         _closest(study, outlook, states),
-        html.P(hint, className="hint"),
+        hint(note),
     )
 
 
-def _violations(outlook: Outlook, has_scenarios: bool) -> Component:
+def _violations(study: Study, outlook: Outlook, has_scenarios: bool) -> Component:
     starts = outlook.times
     ends = starts + pd.to_timedelta(outlook.hours, unit="h")
     rows = [
@@ -54,8 +53,8 @@ def _violations(outlook: Outlook, has_scenarios: bool) -> Component:
     return data_table(
         "losses-violations",
         pd.DataFrame(rows),
+        caveat=study.caveat,
         formats={"Probability": ".0%"},
-        column_options={"From": _WIDE, "Until": _WIDE, "Limit": {"minWidth": 115}},
     )
 
 
@@ -65,7 +64,7 @@ def _closest(study: Study, outlook: Outlook, states: States) -> Component:
         for kind, name, step, value in closest_to_limits(study.network, states)
     ]
     table = pd.DataFrame(rows, columns=["Element", "Limit", "At", _value_heading(outlook)])
-    return data_table("losses-closest", table, column_options={"At": _WIDE})
+    return plain_table(table, caveat=study.caveat)
 
 
 def _value_heading(outlook: Outlook) -> str:

@@ -6,11 +6,11 @@ import dash_mantine_components as dmc
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from dash import Input, Output, callback, html, no_update
+from dash import Input, Output, callback, no_update
 from dash.development.base_component import Component
 
 from app.pages.losses import violations
-from app.pages.losses.context import SHOWN, clock_time, shown_loads
+from app.pages.losses.context import SHOWN, clock_time, period_text, shown_loads
 from components.chart import Chart
 from components.figures.losses.diagram import one_line_diagram
 from components.figures.losses.elements import (
@@ -19,7 +19,7 @@ from components.figures.losses.elements import (
     ranking_figure,
     voltage_profile,
 )
-from components.widgets import side_by_side, significant, stack
+from components.widgets import hint, side_by_side, significant, stack
 from forecasting.losses.outlook import Outlook
 from grid.network.findings import loss_ranking
 from grid.network.flow import Flow, States
@@ -29,7 +29,6 @@ DIAGRAM = Chart("losses-diagram")
 ELEMENT = Chart("losses-element")
 PROFILE = Chart("losses-profile")
 RANKING = Chart("losses-ranking")
-_SLIDER_MARKS = 4
 
 
 def sections(study: Study, outlook: Outlook, flow: Flow) -> list[Component]:
@@ -40,9 +39,24 @@ def sections(study: Study, outlook: Outlook, flow: Flow) -> list[Component]:
     course = branch_figure(network, states, outlook.times, ranking.index[0], limits)
 
     def chart(which: Chart, title: str, figure: go.Figure, **options: Any) -> Component:
-        return which.card(title, figure, study.dataset, caveat=study.caveat, **options)
+        return which.card(
+            title,
+            figure,
+            study.dataset,
+            caveat=study.caveat,
+            period=period_text(outlook.times),
+            **options,
+        )
 
     slider = _slider(outlook.times, peak)
+    ranked = chart(
+        RANKING,
+        "Where the losses arise",
+        ranking_figure(ranking),
+        controls=_no_load(study, ranking),
+    )
+    # A list of violations needs the page's whole width, and comes first.
+    broken = violations.section(study, outlook, states)
     return [
         side_by_side(
             chart(DIAGRAM, "One-line diagram", diagram, controls=slider, height_px=600),
@@ -51,23 +65,14 @@ def sections(study: Study, outlook: Outlook, flow: Flow) -> list[Component]:
                 chart(PROFILE, "Voltage along each feeder", profile, height_px=274),
             ),
         ),
-        side_by_side(
-            chart(
-                RANKING,
-                "Where the losses arise",
-                ranking_figure(ranking),
-                controls=_no_load(study, ranking),
-            ),
-            violations.section(study, outlook, states),
-        ),
+        stack(broken, ranked) if outlook.violations else side_by_side(ranked, broken),
     ]
 
 
 def _slider(times: pd.DatetimeIndex, step: int) -> Component:
-    marked = range(
-        0, len(times), max(len(times) // (7 if len(times) % 7 == 0 else _SLIDER_MARKS), 1)
-    )
-    pattern = "%a" if times[-1] - times[0] > pd.Timedelta(days=2) else "%H:%M"
+    is_week = times[-1] - times[0] > pd.Timedelta(days=2)
+    pattern, every = ("%a", "D") if is_week else ("%H:%M", "6h")
+    marked = np.flatnonzero(~times.tz_localize(None).floor(every).duplicated()).tolist()
     return dmc.Slider(
         id="losses-step",
         value=step,
@@ -87,12 +92,15 @@ def _at_step(
 ) -> tuple[go.Figure, go.Figure]:
     arguments = study.network, states, step, study.settings.limits
     diagram, profile = one_line_diagram(*arguments), voltage_profile(*arguments)
-    # In the figure itself, so that a saved image says which time it shows.
-    stamp = {"text": f"<b>{clock_time(instant)}</b>", "xref": "paper", "yref": "paper"}
-    stamp_place = {"x": 0, "y": 0, "showarrow": False}
-    for figure in diagram, profile:
-        figure.update_layout(annotations=[stamp | stamp_place])
-    return diagram, profile
+    return stamped(diagram, instant), stamped(profile, instant)
+
+
+def stamped(figure: go.Figure, instant: pd.Timestamp) -> go.Figure:
+    """The time goes into the figure itself, so that a saved image says which one it shows."""
+    place = {"x": 0, "y": 0, "xref": "paper", "yref": "paper", "showarrow": False}
+    # Without an axis there is room below the plot, clear of the labels.
+    place["yshift"] = -40 if figure.layout.xaxis.visible is False else 0
+    return figure.update_layout(annotations=[{"text": f"<b>{clock_time(instant)}</b>"} | place])
 
 
 def _no_load(study: Study, ranking: pd.DataFrame) -> Component:
@@ -102,7 +110,7 @@ def _no_load(study: Study, ranking: pd.DataFrame) -> Component:
     else:
         load_mwh, no_load_mwh = ranking[["load_loss_mwh", "no_load_loss_mwh"]].sum()
         text = f"Load loss {significant(load_mwh)} MWh, no-load {significant(no_load_mwh)} MWh"
-    return html.P(text, className="hint")
+    return hint(text)
 
 
 @callback(

@@ -35,7 +35,7 @@ def one_line_diagram(network: Network, states: States, step: int, limits: Limits
         "", "", xaxis=_HIDDEN_AXIS, yaxis=_HIDDEN_AXIS, hovermode="closest", uirevision="diagram"
     )
     # Room for the labels of the outermost buses.
-    figure.update_layout(margin_l=40, margin_r=40)
+    figure.update_layout(margin_l=40, margin_r=40, margin_b=45)
     figure.add_traces(
         [
             *_branch_lines(branches, starts, ends, limits),
@@ -64,7 +64,12 @@ def _branch_lines(
     )
     edges = np.linspace(0, limit, len(_LOADING_COLORS) + 1)
     classes = [
-        (f"{low:g}–{high:g} %", is_closed & (loading > (low or -1)) & (loading <= high), color, 4)
+        (
+            f"{low:.0f}–{high:.0f} %",
+            is_closed & (loading > (low or -1)) & (loading <= high),
+            color,
+            4,
+        )
         for (low, high), color in zip(pairwise(edges), _LOADING_COLORS, strict=True)
     ]
     classes += [
@@ -118,24 +123,27 @@ def _branch_marks(
 
     def marks(name: str, chosen: np.ndarray, at: np.ndarray, **marker: Any) -> dict[str, Any]:
         return (
-            {"x": at[chosen, 0], "y": at[chosen, 1], "name": name, "showlegend": bool(name)}
+            {"x": at[:, 0], "y": at[:, 1], "name": name, "showlegend": bool(name)}
             | {"mode": "markers", "hovertext": hover[chosen], "hoverinfo": "text"}
             | {"customdata": keys[chosen], "marker": marker}
         )
 
     outline = {"color": "white", "line": {"color": INK, "width": 1.5}}
     is_transformer = (branches["element"] != "line").to_numpy()
+    # Only a point can be clicked, so unseen ones lie along each branch.
+    shares = np.array([0.25, 0.5, 0.75] if is_small else [0.5])
+    along = (starts[:, None] + (ends - starts)[:, None] * shares[:, None]).reshape(-1, 2)
     return [
-        marks("", is_closed, middles, size=size + 6, opacity=0),
+        marks("", np.arange(len(branches)).repeat(len(shares)), along, size=size + 6, opacity=0),
         marks(
             "Transformer",
             is_transformer,
-            (starts + middles) / 2,
+            ((starts + middles) / 2)[is_transformer],
             symbol="circle-dot",
             size=16,
             **outline,
         ),
-        marks("Open", ~is_closed, middles, symbol="square", size=10, **outline),
+        marks("Open", ~is_closed, middles[~is_closed], symbol="square", size=10, **outline),
         arrows,
     ]
 

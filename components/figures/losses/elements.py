@@ -93,7 +93,7 @@ def _with_limits(
     line = {"color": BROKEN_LIMIT, "dash": "dash", "width": 1}
     shapes = [
         {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit, "line": line}
-        | {"label": {"text": "Limit", "textposition": "end", "font": {"color": BROKEN_LIMIT}}}
+        | {"label": {"text": "Limit", "textposition": "middle", "font": {"color": BROKEN_LIMIT}}}
         for limit in limits
         if series.min() - margin < limit < series.max() + margin
     ]

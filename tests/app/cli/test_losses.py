@@ -26,3 +26,10 @@ def test_a_missing_network_file_gets_a_sentence(gridlens, store, tmp_path):
     outcome = gridlens("losses", "loads", "--network", tmp_path / "none.json")
     assert (outcome.code, outcome.stdout) == (2, "")
     assert "No such file" in outcome.stderr
+
+
+def test_a_backtest_option_without_a_backtest_gets_a_sentence(gridlens, store):
+    store_loads(store, {"feeder_MW": [5.0] * 2})
+    outcome = gridlens("losses", "loads", "--week")
+    assert outcome.code == 2
+    assert "Add --train or --test-steps" in outcome.stderr

@@ -4,8 +4,9 @@ from plotly.io.json import to_json_plotly
 
 from app.jobs.queue import run_now
 from app.page import Visit
-from app.pages.losses import layout
+from app.pages.losses import layout, report
 from app.pages.losses.placement import placement_from_rows, placement_rows
+from components.report.static import text_of
 from components.widgets import table_rows
 from grid.errors import GridLensError
 from grid.network.settings import Metering, update_settings
@@ -50,9 +51,10 @@ def test_no_other_column_is_taken_for_the_meter(store, names):
 
 
 def test_within_the_limits_the_closest_elements_are_named(store):
-    page = drawn(store, store_loads(store, {"Load R1_MW": [4] * 20 + [10] + [4] * 3}))
+    dataset = store_loads(store, {"Load R1_MW": [4] * 20 + [10] + [4] * 3})
+    page = text_of(layout(Visit(store, dataset, {})))
     assert "These come closest" in page
-    assert '"Element":"Bus 11","Limit":"Undervoltage","At":"Mon 1 Jan 20:00"' in page
+    assert "Bus 11UndervoltageMon 1 Jan 20:00" in page
 
 
 def test_edits_of_the_placement(store):
@@ -83,3 +85,21 @@ def test_pandapower_searches_in_a_job_and_saves_the_result(store):
     study = Study.open(store, dataset)
     found = study.settings.of_network("cigre-mv").scenarios["Best switching"]
     assert "Close Line 14-8 at S1" in [change.describe(study.network) for change in found]
+
+
+@pytest.mark.parametrize(
+    ("network", "changes", "is_shown"),
+    [
+        ("cigre-mv", '[{"kind":"scaling","factor":0.5}]', True),
+        ("cigre-mv-reinforced", '[{"kind":"scaling","factor":0.5}]', False),
+        ("cigre-mv", '[{"kind":"bank","bus":99,"rating_mvar":1}]', False),
+        ("cigre-mv", "[{", False),
+    ],
+)
+def test_a_what_if_in_the_address_is_drawn_if_it_fits(store, network, changes, is_shown):
+    dataset = store_loads(store, {"feeder_MW": [5] * 2})
+    visit = Visit(store, dataset, {"on": network, "changes": changes})
+    page = to_json_plotly(layout(visit))
+    assert ("The network comes back within its limits" in page) == is_shown
+    assert "CIGRE MV lost" in page
+    assert (report(visit) is not None) == is_shown

@@ -89,7 +89,7 @@ def test_without_a_forecast_the_last_whole_measured_day_is_shown(store):
     study = Study.open(store, store_loads(store, {"Load R1_MW": np.full(60, 10)}))
     period = coming_period(study, 1)
     assert (period.is_forecast, period.title) == (False, "on Tue 2 Jan 2024")
-    with pytest.raises(GridLensError, match="Train first"):
+    with pytest.raises(GridLensError, match="forecast for that period"):
         issue_schedule(study, loss_outlook(study, period), "nodal")
 
 
