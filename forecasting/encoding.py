@@ -32,6 +32,8 @@ class Encoding(BaseModel, frozen=True):
     deviations: tuple[float, ...]
     # For each known column, its usual change within the reach. Forecasts are in this unit.
     change_scales: tuple[float, ...]
+    # For each known column, its usual move from one step to the next, in that unit.
+    usual_moves: tuple[float, ...]
     # For each target, whether it has never been negative, and so is not forecast to be.
     never_negative: tuple[bool, ...]
     # The known columns whose recent changes every target is shown.
@@ -62,6 +64,7 @@ def learn_encoding(
         warnings.simplefilter("ignore", RuntimeWarning)
         means, deviations = np.nanmean(columns, axis=0), np.nanstd(columns, axis=0)
         changes = np.nanmean(np.abs(known[lag:] - known[:-lag]), axis=0)
+        moves = np.nanmean(np.abs(np.diff(known, axis=0)), axis=0) / changes
     # Inputs come first, since they were chosen for what they tell.
     order = np.roll(np.arange(known.shape[1]), -history.target_count)
     return Encoding(
@@ -73,6 +76,7 @@ def learn_encoding(
         means=np.nan_to_num(means).tolist(),
         deviations=np.where(deviations > 1e-12, deviations, 1.0).tolist(),
         change_scales=np.where(changes > 1e-12, changes, 1.0).tolist(),
+        usual_moves=np.where(moves > 1e-12, moves, 1.0).tolist(),
         never_negative=(~(known[:, : history.target_count] < 0).any(axis=0)).tolist(),
         neighbours=order[:_MAX_NEIGHBOURS].tolist() if len(order) > 1 else (),
     )

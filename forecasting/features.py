@@ -1,6 +1,7 @@
 """Model inputs for one origin and one series, as changes from the last known value.
 
-Every series is scaled by its own usual change, so one model serves them all.
+Every series is scaled by its own usual change, so one model serves them all, and by its recent
+pace, so a calm week teaches the same as a wild one.
 """
 
 from copy import copy
@@ -16,6 +17,8 @@ from forecasting.lanes import Lanes
 from forecasting.task import DAY_S
 
 _MAX_NAMED_SERIES = 64
+# Of the pace, the share that is the usual one. It keeps a dead calm from magnifying noise.
+_STEADY_SHARE = 0.2
 
 
 class Features(NamedTuple):
@@ -29,11 +32,20 @@ class Features(NamedTuple):
     ahead: np.ndarray
     # [example, feature]
     context: np.ndarray
+    # [example, feature]: the calendar at the origin, and which series it is.
+    marks: np.ndarray
     # [example, lead, column of the calendar]
     calendar: np.ndarray
 
     def take(self, examples: np.ndarray | slice) -> "Features":
         return Features(*(part[examples] for part in self))
+
+    def flat(self, outline_points: int) -> np.ndarray:
+        """[example, feature], with what goes by lead cut down to at most so many leads."""
+        count, reach, _ = self.paths.shape
+        leads = np.unique(np.linspace(0, reach - 1, outline_points).round().astype(int))
+        parts = [self.recent, self.paths[:, leads], self.ahead[:, leads[::2]]]
+        return np.hstack([*(part.reshape(count, -1) for part in parts), self.context, self.marks])
 
 
 class Encoder:
@@ -68,6 +80,7 @@ class Encoder:
         encoding = self.encoding
         window = self._known.stretch(series, origins, -encoding.window, encoding.window + 1)
         last = window[:, -1:]
+        pace = self.pace(origins, series)[:, None]
         channels = [window[:, :-1] - last]
         if self.history.target_count > 1:
             together = self._known.stretch(
@@ -77,22 +90,31 @@ class Encoder:
         references = [self._reference(r, origins, series, window) for r in encoding.references]
         lead_rows = origins[:, None] + 1 + np.arange(encoding.reach)
         calendar = self.history.calendar[lead_rows]
-        context = [
-            last * self._level_per_change[series, None],
+        neighbour_levels, *neighbour_changes = self._neighbours(origins)
+        differences = [
             *(standing for _, standing in references),
             *self._recent_summary(origins, series, window),
-            *self._neighbours(origins),
+            *neighbour_changes,
             *self._detail(origins, series),
-            *self._calendar(calendar),
         ]
+        moves = [self._known.mean_move(series, origins, span) for span in self._spans]
+        context = [
+            last * self._level_per_change[series, None],
+            neighbour_levels,
+            np.column_stack(differences) / pace,
+            np.log(np.column_stack(moves) / pace + 0.02),
+            np.log(pace),
+        ]
+        marks = self._calendar(calendar)
         if 1 < self.history.target_count <= _MAX_NAMED_SERIES:
-            context.append(np.eye(self.history.target_count)[series])
+            marks.append(np.eye(self.history.target_count)[series])
         return Features(
-            recent=np.stack(channels, axis=-1),
-            paths=np.stack([path for path, _ in references], axis=-1),
-            standings=np.column_stack([standing[:, 0] for _, standing in references]),
+            recent=np.stack(channels, axis=-1) / pace[..., None],
+            paths=np.stack([path for path, _ in references], axis=-1) / pace[..., None],
+            standings=np.column_stack([standing[:, 0] for _, standing in references]) / pace,
             ahead=self._known_ahead(origins),
-            context=np.column_stack([np.asarray(part, np.float32) for part in context]),
+            context=np.hstack(context, dtype=np.float32),
+            marks=np.hstack(marks, dtype=np.float32),
             calendar=calendar,
         )
 
@@ -100,17 +122,33 @@ class Encoder:
         """[example, lead]: what the models learn to predict. NaN where nothing is sound."""
         lead_rows = origins[:, None] + 1 + np.arange(self.encoding.reach)
         change = self.history.sound[lead_rows, series[:, None]] - self._last(origins, series)
-        return (change / self._scales[series, None]).astype(np.float32)
+        return (change / self._unit(origins, series)).astype(np.float32)
 
     def values(self, changes: np.ndarray, origins: np.ndarray, series: np.ndarray) -> np.ndarray:
         """Predicted changes as values in the series' own unit."""
-        values = self._last(origins, series) + changes * self._scales[series, None]
+        values = self._last(origins, series) + changes * self._unit(origins, series)
         return np.maximum(values, self.encoding.floors[series, None])
 
     def volatility(self, origins: np.ndarray, span: int) -> np.ndarray:
         """[origin, target]: the mean step of the last `span` rows, in each target's own unit."""
         targets = np.arange(self.history.target_count)
         return self._known.mean_move(targets, origins[:, None], span) * self._scales[targets]
+
+    def pace(self, origins: np.ndarray, series: np.ndarray) -> np.ndarray:
+        """How restless each series has been of late, against its usual."""
+        spans = (self.encoding.window, max(self.encoding.day_steps, self.encoding.window))
+        moves = [self._known.mean_move(series, origins, span) for span in spans]
+        usual = np.array(self.encoding.usual_moves)[series]
+        recent = np.mean(moves, axis=0) / usual
+        return (_STEADY_SHARE + (1 - _STEADY_SHARE) * recent).astype(np.float32)
+
+    def _unit(self, origins: np.ndarray, series: np.ndarray) -> np.ndarray:
+        return (self._scales[series] * self.pace(origins, series))[:, None]
+
+    @property
+    def _spans(self) -> list[int]:
+        day = self.encoding.day_steps
+        return sorted({4, self.encoding.window, max(day // 4, 2), max(day, 2), 7 * day})
 
     def _last(self, origins: np.ndarray, series: np.ndarray) -> np.ndarray:
         last = self._known.at(series, origins, 0) * self._scales[series] + self._means[series]
@@ -143,13 +181,10 @@ class Encoder:
     def _recent_summary(
         self, origins: np.ndarray, series: np.ndarray, window: np.ndarray
     ) -> list[np.ndarray]:
-        last, day = window[:, -1], self.encoding.day_steps
+        last = window[:, -1]
         summary = [np.median(window[:, -size:], axis=1) - last for size in (3, 7, 15)]
         summary += [window.min(axis=1) - last, window.max(axis=1) - last]
-        for span in sorted({4, self.encoding.window, max(day // 4, 2), max(day, 2), 7 * day}):
-            summary.append(self._known.mean(series, origins, span) - last)
-            summary.append(np.log(self._known.mean_move(series, origins, span) + 0.02))
-        return summary
+        return summary + [self._known.mean(series, origins, span) - last for span in self._spans]
 
     def _neighbours(self, origins: np.ndarray) -> list[np.ndarray]:
         lanes = np.array(self.encoding.neighbours, dtype=int)
@@ -158,14 +193,17 @@ class Encoder:
         return [now * self._level_per_change[lanes], *(now - then for then in earlier)]
 
     def _detail(self, origins: np.ndarray, series: np.ndarray) -> list[np.ndarray]:
-        """The last step's finer course, and how it differs from the step and the week before."""
+        """The last step's finer course, and how it differs from the step and the weeks before."""
         detail = self.history.detail
         if not detail.shape[2]:
             return []
         # A forecast has no finer course, so the same weekday's last measured one stands in.
         origins = np.maximum(origins - 7 * -(-self._known.forecast_steps // 7), 0)
         now, scale = detail[origins, series], self._scales[series, None]
-        earlier = [detail[np.maximum(origins - lag, 0), series] for lag in (1, 7)]
+        earlier = [
+            np.mean([detail[np.maximum(origins - lag, 0), series] for lag in lags], axis=0)
+            for lags in ((1,), (7, 14, 21, 28))
+        ]
         bases = [self.history.known[origins, series][:, None], *earlier]
         return [np.nan_to_num((now - base) / scale) for base in bases]
 

@@ -28,6 +28,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.changes)
 
+    def error(self, predicted: np.ndarray) -> float:
+        return float(
+            np.mean(np.nan_to_num(np.abs(predicted - self.changes)) * self.weights[:, None])
+        )
+
 
 @dataclass
 class Lesson:
@@ -81,7 +86,7 @@ class Lesson:
         return self._encode(origins[chosen], series[chosen])
 
     def _encode(self, origins: np.ndarray, series: np.ndarray) -> Examples:
-        weights = self.target_weights[series]
+        weights = self.target_weights[series] * self.encoder.pace(origins, series)
         return Examples(
             self.encoder.features(origins, series),
             self.encoder.changes(origins, series),

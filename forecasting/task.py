@@ -60,9 +60,9 @@ class Recipe(BaseModel, frozen=True):
     """How networks are trained. What is None is chosen from the data."""
 
     window: PositiveInt | None = None
-    epochs: PositiveInt = 12
+    epochs: PositiveInt = 9
     batch_size: PositiveInt | None = None
-    learning_rate: PositiveFloat = 0.003
+    learning_rate: PositiveFloat = 0.002
     epsilon: PositiveFloat = 1e-7
     loss: Literal["absolute", "squared", "huber"] = "absolute"
     units: PositiveInt = 256

@@ -13,7 +13,6 @@ from components.time_axis import TimeAxis
 from forecasting.records import Entry, Run
 
 _SCATTER_POINTS = 3000
-_CURVE_TITLE = "MAE (in the signal's usual change)"
 
 
 def forecast_figure(rows: pd.DataFrame, y_title: str, axis: TimeAxis) -> go.Figure:
@@ -81,7 +80,7 @@ def scatter_figure(rows: pd.DataFrame, unit: str) -> go.Figure:
 
 
 def learning_figure(entries: Sequence[Entry]) -> go.Figure:
-    figure = new_figure("Epoch (count)", _CURVE_TITLE, showlegend=True)
+    figure = new_figure("Epoch (count)", "MAE (scaled)", showlegend=True, xaxis_tickformat="d")
     colors = figure.layout.template.layout.colorway
     for number, entry in enumerate(entries):
         curves = {
@@ -98,7 +97,8 @@ def learning_figure(entries: Sequence[Entry]) -> go.Figure:
                 legendgroup=entry.model,
                 showlegend=dash == "solid",
             )
-    return figure
+    most = max((len(entry.curve) for entry in entries), default=0)
+    return figure.update_xaxes(dtick=1 if most <= 12 else None)
 
 
 def history_figure(runs: Sequence[Run]) -> go.Figure:

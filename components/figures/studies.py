@@ -35,7 +35,7 @@ def _hyperband(table: pd.DataFrame, error_title: str) -> go.Figure:
 
 
 def _learning_rate(table: pd.DataFrame, _error_title: str) -> go.Figure:
-    figure = new_figure("Learning rate", "Validation MAE (in the signal's usual change)")
+    figure = new_figure("Learning rate", "Validation MAE (scaled)")
     figure.add_scatter(x=table["learning_rate"], y=table["error"], line_color=FORECAST, name="MAE")
     return figure.update_xaxes(type="log", exponentformat="power", dtick=1)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 _ROUNDS = 20
+_CLOSE_SHARE, _MOST_SEEDED, _SEED_PICKS = 0.03, 4, 3
 
 
 def blend_weights(
@@ -13,11 +14,14 @@ def blend_weights(
 ) -> dict[str, float]:
     """Add, round by round, the model that helps most (Caruana et al., 2004).
 
-    Weights come in twentieths, which is too coarse to fit the validation span's noise.
+    Weights come in twentieths, and the models nearly as good as the best start with a share, so
+    that the blend does not fit the validation span's noise.
     """
-    picks: list[str] = []
-    total = np.zeros_like(next(iter(forecasts.values())))
-    for count in range(1, _ROUNDS + 1):
+    alone = {name: error(forecast) for name, forecast in forecasts.items()}
+    best = sorted(alone, key=alone.__getitem__)[:_MOST_SEEDED]
+    picks = [n for n in best if alone[n] <= (1 + _CLOSE_SHARE) * alone[best[0]]] * _SEED_PICKS
+    total = np.sum([forecasts[name] for name in picks], axis=0)
+    for count in range(len(picks) + 1, _ROUNDS + 1):
         errors = {name: error((total + forecast) / count) for name, forecast in forecasts.items()}
         picks.append(min(errors, key=errors.__getitem__))
         total += forecasts[picks[-1]]

@@ -14,13 +14,15 @@ from forecasting.features import Features
 from forecasting.lesson import Examples, Lesson
 from forecasting.models import architectures
 from forecasting.models.forecaster import ChangeForecaster, Epoch, Watcher, watch_nothing
-from forecasting.models.network_frame import build_network, network_inputs
+from forecasting.models.network_frame import OUTLINE_POINTS, SHORTCUT, build_network, network_inputs
+from forecasting.models.ridge import Ridge
 from forecasting.task import Recipe
 
 _STEPS_PER_EXECUTION = 25
 _MAX_EPOCH_EXAMPLES, _MAX_EPOCH_STEPS = 51_200, 2_000
-_UPDATE_SHARE = 0.5
-_WEIGHT_DECAY = 0.1
+_UPDATE_SHARE = 0.3
+# Set by pass over the examples, so that a short history is held back as much as a long one.
+_DECAY_PER_PASS = 0.3
 # Seeding is global in Keras, and models are built on several threads.
 _BUILDING = threading.Lock()
 
@@ -31,6 +33,7 @@ class Network(ChangeForecaster):
     def __init__(self, architecture: str, device: Device | None = None) -> None:
         self._name, self._device = architecture, device or network_device()
         self.device = self._device.description
+        self._ridge = Ridge(OUTLINE_POINTS)
 
     def fit(self, lesson: Lesson, watch: Watcher = watch_nothing) -> None:
         recipe, check = lesson.recipe, lesson.validation_examples()
@@ -55,7 +58,7 @@ class Network(ChangeForecaster):
             watch((epoch + 1) / len(rates), None)
 
         with tf.device(self._device.name):
-            self._train(lesson, rates, report, steps=_STEPS_PER_EXECUTION)
+            self._train(lesson, rates, report, steps=_STEPS_PER_EXECUTION, decay_per_pass=0.0)
         return errors
 
     def _train(
@@ -64,6 +67,7 @@ class Network(ChangeForecaster):
         rates: np.ndarray,
         report: Callable[[int, float], None],
         steps: int | None = None,
+        decay_per_pass: float = _DECAY_PER_PASS,
     ) -> None:
         """One epoch at each rate."""
         examples, recipe = lesson.examples(), lesson.recipe
@@ -73,9 +77,13 @@ class Network(ChangeForecaster):
                 keras.utils.set_random_seed(recipe.seed + sum(self._name.encode()))
                 self._use(build_network(getattr(architectures, self._name), inputs, recipe))
         assert self.model is not None
+        self._ridge.fit(lesson)
+        weights = self._ridge.weights
+        self.model.get_layer(SHORTCUT).set_weights([weights[:-1], weights[-1]])
         if not self.model.compiled:
-            compile_network(self.model, recipe, self._device)
             self._batch_size = recipe.batch_size or self._device.batch_size(len(examples))
+            decay_per_step = decay_per_pass * min(self._batch_size / len(examples), 0.25)
+            compile_network(self.model, recipe, self._device, decay_per_step / recipe.learning_rate)
         steps = steps or _epoch_steps(len(examples), self._batch_size, recipe.effort)
         self.model.fit(
             _batches(inputs, examples, (len(rates) * steps, self._batch_size), recipe.seed),
@@ -92,8 +100,7 @@ class Network(ChangeForecaster):
         )
 
     def error(self, examples: Examples) -> float:
-        errors = np.abs(self.predict_changes(examples.features) - examples.changes)
-        return float(np.mean(np.nan_to_num(errors) * examples.weights[:, None]))
+        return examples.error(self.predict_changes(examples.features))
 
     def predict_changes(self, features: Features) -> np.ndarray:
         with tf.device(self._device.name):
@@ -101,10 +108,12 @@ class Network(ChangeForecaster):
 
     def save(self, folder: Path) -> None:
         assert self.model is not None
+        self._ridge.save(folder)
         # A bare copy, without the optimiser's state, which is twice the weights' size.
         keras.Model(self.model.input, self.model.output).save(folder / "network.keras")
 
     def load(self, folder: Path) -> None:
+        self._ridge.load(folder)
         with tf.device(self._device.name):
             self._use(keras.saving.load_model(folder / "network.keras", compile=False))
 
@@ -115,7 +124,9 @@ class Network(ChangeForecaster):
         self._forward = tf.function(model, input_signature=[signature], autograph=False)
 
 
-def compile_network(model: keras.Model, recipe: Recipe, device: Device) -> None:
+def compile_network(
+    model: keras.Model, recipe: Recipe, device: Device, weight_decay: float
+) -> None:
     def loss(measured: KerasTensor, predicted: KerasTensor) -> KerasTensor:
         size = ops.abs(ops.where(ops.isnan(measured), 0.0, ops.nan_to_num(measured) - predicted))
         if recipe.loss == "squared":
@@ -126,7 +137,7 @@ def compile_network(model: keras.Model, recipe: Recipe, device: Device) -> None:
 
     model.compile(
         keras.optimizers.AdamW(
-            recipe.learning_rate, weight_decay=_WEIGHT_DECAY, epsilon=recipe.epsilon
+            recipe.learning_rate, weight_decay=weight_decay, epsilon=recipe.epsilon
         ),
         loss,
         # XLA cannot compile the fused recurrent kernels that a GPU uses.

@@ -10,19 +10,18 @@ from forecasting.task import Recipe
 
 _DROPOUT = 0.1
 _MAX_PATCHES = 6
-_MAX_OUTLINE_POINTS = 12
+OUTLINE_POINTS = 12
+SHORTCUT = "shortcut"
 
 
 def network_inputs(features: Features) -> dict[str, np.ndarray]:
     count, window, _ = features.recent.shape
     patch = -(-window // _MAX_PATCHES)
     recent = np.pad(features.recent, ((0, 0), (-window % patch, 0), (0, 0)), mode="edge")
-    outlines = [_outline(features.paths), _outline(features.ahead), features.recent]
-    flat = np.hstack([features.context, *(part.reshape(count, -1) for part in outlines)])
     inputs = {
         # asinh tames spikes, and leaves ordinary values nearly as they are.
         "window": np.arcsinh(recent).reshape(count, recent.shape[1] // patch, -1),
-        "flat": flat,
+        "flat": features.flat(OUTLINE_POINTS),
         "paths": features.paths,
     }
     return inputs | ({"ahead": features.ahead} if features.ahead.size else {})
@@ -31,7 +30,7 @@ def network_inputs(features: Features) -> dict[str, np.ndarray]:
 def build_network(
     architecture: Architecture, example: dict[str, np.ndarray], recipe: Recipe
 ) -> keras.Model:
-    """Every output layer starts at zero, so that an untrained network is persistence."""
+    """Every output layer starts at zero, so an untrained network is its linear shortcut."""
     inputs = {name: keras.Input(part.shape[1:], name=name) for name, part in example.items()}
     _, reach, path_count = inputs["paths"].shape
     tamed = 2 * ops.arcsinh(inputs["flat"] / 2)
@@ -41,7 +40,9 @@ def build_network(
     x = x + layers.Dense(recipe.units, activation=recipe.activation)(x)
     # The network says how far to trust yesterday's path, last week's and the rest.
     trust = _from_zero(path_count, x)
-    change = _from_zero(reach, x) + _from_zero(reach, inputs["flat"])
+    # Solved exactly, which gradient steps would only approach noisily.
+    linear = layers.Dense(reach, name=SHORTCUT, trainable=False)(inputs["flat"])
+    change = _from_zero(reach, x) + linear * (1 + _from_zero(1, x))
     change = change + ops.einsum("blp,bp->bl", inputs["paths"], trust)
     if "ahead" in inputs:
         change = change + _effect_of_known_inputs(inputs["ahead"], x)
@@ -56,8 +57,3 @@ def _effect_of_known_inputs(ahead: KerasTensor, state: KerasTensor) -> KerasTens
 
 def _from_zero(units: int, x: KerasTensor) -> KerasTensor:
     return layers.Dense(units, kernel_initializer="zeros")(x)
-
-
-def _outline(by_lead: np.ndarray) -> np.ndarray:
-    reach = by_lead.shape[1]
-    return by_lead[:, np.unique(np.linspace(0, reach - 1, _MAX_OUTLINE_POINTS).round().astype(int))]

@@ -12,7 +12,7 @@ _MAIN = {
     "bias": ("bias", ",.2r"),
     "skill": ("skill", ".1%"),
     "peak_error": ("peak error", ",.3r"),
-    "coverage_80": ("in 80 % band", ".0%"),
+    "coverage_80": ("in 80\u00a0% band", ".0%"),
 }
 _MORE = {
     "rmse": ("RMSE", ",.4r"),
@@ -23,7 +23,7 @@ _MORE = {
     "pearson_r": ("Pearson's ρ", ".3f"),
     "pearson_p": ("Pearson's p", ".1e"),
     "pinball": ("pinball loss", ",.3r"),
-    "coverage_95": ("in 95 % band", ".0%"),
+    "coverage_95": ("in 95\u00a0% band", ".0%"),
 }
 _TIMES = {"fit_s": ("Fit time (s)", ".1f"), "forecast_s": ("Forecast time (s)", ".2f")}
 _SPANS = ("validation", "test")
@@ -32,8 +32,7 @@ _SPANS = ("validation", "test")
 def score_rows(run: Run, *, champion: str | None = None, with_more: bool = False) -> pd.DataFrame:
     rows = []
     for entry in run.ranked:
-        status = entry.status if run.is_finished or entry.status != "waiting" else "not yet run"
-        mark = "champion" if entry.model == champion else "" if status == "done" else status
+        mark = "champion" if entry.model == champion else entry.status.removeprefix("done")
         row: dict[str, object] = {"Model": f"{entry.label} ({mark})" if mark else entry.label}
         for span in _SPANS:
             for name, (heading, _) in (_MAIN | _MORE if with_more else _MAIN).items():
