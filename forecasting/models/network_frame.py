@@ -41,7 +41,9 @@ def build_network(
     # The network says how far to trust yesterday's path, last week's and the rest.
     trust = _from_zero(path_count, x)
     # Solved exactly, which gradient steps would only approach noisily.
-    linear = layers.Dense(reach, name=SHORTCUT, trainable=False)(inputs["flat"])
+    linear = layers.Dense(reach, kernel_initializer="zeros", name=SHORTCUT, trainable=False)(
+        inputs["flat"]
+    )
     change = _from_zero(reach, x) + linear * (1 + _from_zero(1, x))
     change = change + ops.einsum("blp,bp->bl", inputs["paths"], trust)
     if "ahead" in inputs:

@@ -8,8 +8,8 @@ from app.jobs.kinds.forecast import Request
 from app.jobs.panel import start_job
 from app.page import DATASET_ID
 from app.pages.leaderboard.scores import score_rows, score_table
-from app.pages.leaderboard.view import CHOICES, View, go_to
-from components.widgets import notice
+from app.pages.leaderboard.view import CHOICES, View, show
+from components.widgets import hint, notice
 from forecasting.champion import roll_back, unpin
 from forecasting.models.catalogue import CATALOGUE
 
@@ -27,7 +27,7 @@ def section(view: View) -> Component:
         }
         for run in view.history
     ]
-    button = {"size": "xs", "variant": "default"}
+    button = {"size": "xs", "variant": "default", "className": "operators-only"}
     is_pinned = bool(champions) and champions[-1].is_pinned
     head = [
         html.H2("Models, best on validation first"),
@@ -54,7 +54,7 @@ def section(view: View) -> Component:
             html.Div(head, className="card-head"),
             html.Div(_table(view, with_more=False), id=_TABLE),
             *failures,
-            html.P(_remarks(view), className="hint"),
+            hint(_remarks(view)),
         ],
         className="card stack",
     )
@@ -105,10 +105,10 @@ def show_more(with_more: bool, choices: dict[str, str], dataset_id: str) -> Comp
     return _table(View.open(dataset_id, choices), with_more=with_more)
 
 
-@callback(Input(_RUN, "value"), CHOICES, DATASET_ID, prevent_initial_call=True)
-def choose_run(run_id: str, choices: dict[str, str], dataset_id: str) -> None:
+@callback(Input(_RUN, "value"), CHOICES, prevent_initial_call=True)
+def choose_run(run_id: str, choices: dict[str, str]) -> None:
     if run_id != choices["run"]:
-        go_to(dataset_id, task=choices["task"], run=run_id)
+        show(choices["task"], run_id)
 
 
 @callback(
@@ -128,4 +128,4 @@ def change_champion(
         else:
             roll_back(view.runs, view.task)
             start_forecast(view, "Forecasting")
-        go_to(dataset_id, task=view.task.id)
+        show(view.task.id)

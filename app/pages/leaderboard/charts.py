@@ -15,7 +15,7 @@ from app.pages.leaderboard.board import start_forecast
 from app.pages.leaderboard.view import CHOICES, CHOICES_STORE, View
 from components.chart import Chart, csv_download, period_text
 from components.figures import forecasts as figures
-from components.thinning import zoomed_range
+from components.thinning import is_zoom, zoomed_range
 from components.time_axis import TimeAxis
 from components.widgets import side_by_side, stack
 from forecasting.breakdown import errors_by
@@ -44,7 +44,13 @@ def section(view: View) -> Component:
         ),
         dmc.Select(id=_MODEL, label="Backtest of", data=models, value=view.entry.model, **choice),
         dmc.SegmentedControl(id=_SPAN, data=spans, value=view.span),
-        dmc.Button("Pin this model as champion", id=_PIN, variant="default", ml="auto"),
+        dmc.Button(
+            "Pin this model as champion",
+            id=_PIN,
+            variant="default",
+            ml="auto",
+            className="operators-only",
+        ),
     ]
     return stack(
         dmc.Group(controls, align="end", className="screen-only"),
@@ -107,7 +113,9 @@ def _backtest_figure(
     view: View, window: tuple[str, str] | None = None, *, is_whole: bool = False
 ) -> go.Figure:
     """It opens on the last stretch. Where forecasts overlap, the latest is drawn."""
-    rows = view.rows[~view.rows.index.duplicated(keep="last")].sort_index()
+    # A measured value tells a delivery day's own leads from the spare ones after it.
+    rows = view.rows.sort_values("measured", key=pd.notna, kind="stable")
+    rows = rows[~rows.index.duplicated(keep="last")].sort_index()
     axis = TimeAxis.of(rows.index)
     if window is not None:
         start, stop = rows.index.searchsorted([axis.instant(end) for end in window])
@@ -145,7 +153,7 @@ def choose(model: str, target: str, span: str, shown: dict[str, str], dataset_id
 def follow_zoom(
     relayout: dict[str, Any] | None, choices: dict[str, str], dataset_id: str
 ) -> object:
-    if not any(key.startswith("xaxis.") for key in relayout or {}):
+    if not is_zoom(relayout):
         return no_update
     return _backtest_figure(View.open(dataset_id, choices), zoomed_range(relayout), is_whole=True)
 

@@ -12,7 +12,7 @@ from app.pages.leaderboard.scores import score_rows, score_table
 from app.pages.leaderboard.view import open_runs
 from components.chart import Chart
 from components.figures.forecasts import learning_figure
-from components.widgets import card, stack
+from components.widgets import card, hint, stack
 from forecasting.records import Run
 from forecasting.run_store import RunStore
 
@@ -29,7 +29,7 @@ def training_request(runs: RunStore) -> Request | None:
 
 
 def section(runs: RunStore, request: Request) -> Component:
-    waiting = html.P("Preparing the data.", className="hint")
+    waiting = hint("Preparing the data.")
     parts = stack(
         dcc.Interval(_TICK, 1000),
         dcc.Store(_SHOWN),

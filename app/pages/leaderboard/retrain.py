@@ -10,12 +10,17 @@ from app.jobs.kinds.train import Request
 from app.jobs.panel import start_job
 from app.page import DATASET_ID
 from app.pages.leaderboard import form
-from app.pages.leaderboard.view import CHOICES, View, go_to, open_runs
+from app.pages.leaderboard.view import CHOICES, View, open_runs, show
+from components.widgets import hint
 from forecasting.models.catalogue import ALL_MODELS
 from forecasting.run_store import RunStore
 from forecasting.task import Plan, Task
 
 _RETRAIN, _ALL_MODELS, _TASK = "retrain", "retrain-all", "leaderboard-task"
+_FIRST_TIME = (
+    "No model has been trained for this yet. Retrain backtests several on your data, makes the "
+    "best the champion and issues its forecast. It takes a minute or two."
+)
 
 
 def section(
@@ -29,7 +34,7 @@ def section(
         task, plan = form.suggested_task(runs.dataset, target), Plan()
     tasks = [{"value": r.task.id, "label": r.task.title} for r in runs.tasks() if r.champion]
     head = [
-        html.H2(f"Task: {task.title}" if view else f"Ready to forecast {task.title}"),
+        html.H2(f"Task: {task.title}"),
         dmc.Select(
             id=_TASK,
             data=tasks,
@@ -40,13 +45,14 @@ def section(
             display=None if len(tasks) > bool(view) else "none",
             **{"aria-label": "Task"},
         ),
-        dmc.Button("All models", id=_ALL_MODELS, variant="default"),
-        dmc.Button("Retrain", id=_RETRAIN),
+        dmc.Button("All models", id=_ALL_MODELS, variant="default", className="operators-only"),
+        dmc.Button("Retrain", id=_RETRAIN, className="operators-only"),
     ]
     settings = html.Div(form.fields(runs.dataset, task, plan), className="stack")
     return html.Section(
         [
             html.Div(head, className="card-head"),
+            None if view or training else hint(_FIRST_TIME),
             html.Details([html.Summary("Settings"), settings], id="leaderboard-settings"),
         ],
         className="card screen-only",
@@ -63,7 +69,7 @@ def start_training(runs: RunStore, task: Task, plan: Plan) -> None:
     dataset = runs.dataset
     request = Request(dataset_id=dataset.id, task=task, plan=plan).model_dump(mode="json")
     start_job("train", f"Training on {dataset.label}", dataset.id, request)
-    go_to(dataset.id, task=task.id)
+    show(task.id)
 
 
 @callback(
@@ -90,7 +96,7 @@ def retrain(
     start_training(runs, task, plan)
 
 
-@callback(Input(_TASK, "value"), CHOICES, DATASET_ID, prevent_initial_call=True)
-def choose_task(task_id: str | None, choices: dict[str, str], dataset_id: str) -> None:
+@callback(Input(_TASK, "value"), CHOICES, prevent_initial_call=True)
+def choose_task(task_id: str | None, choices: dict[str, str]) -> None:
     if task_id and task_id != choices.get("task"):
-        go_to(dataset_id, task=task_id)
+        show(task_id)

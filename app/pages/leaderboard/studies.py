@@ -13,7 +13,7 @@ from app.pages.leaderboard.retrain import start_training
 from app.pages.leaderboard.view import CHOICES, View
 from components.chart import Chart
 from components.figures.studies import study_figure
-from components.widgets import data_table, folded, notice, stack
+from components.widgets import data_table, folded, hint, notice, stack
 from forecasting.breakdown import errors_by_state, state_columns
 from forecasting.models.catalogue import CATALOGUE
 from forecasting.splits import split_rows
@@ -49,13 +49,14 @@ def section(view: View) -> Component:
             dmc.Button("Train with a refit at each", id=_REFIT, variant="default"),
         ],
     ]
-    return folded(
+    studies = folded(
         "Studies",
-        *(dmc.Group(row, align="end") for row in rows),
+        *(dmc.Group(row, align="end", className="operators-only") for row in rows),
         _state_choice(view),
         *(_result(view, result) for result in results),
         is_open=bool(results) and results[0].created > view.history[0].created,
     )
+    return html.Div(studies, id="leaderboard-studies")
 
 
 def _select(
@@ -114,7 +115,7 @@ def split_errors(column: str | None, choices: dict[str, str], dataset_id: str) -
     table = errors_by_state(view.rows, states).reset_index()
     formats = {f"MAE ({view.unit})": ",.4r", f"Bias ({view.unit})": ",.2r", "Forecast values": ","}
     table.columns = ["State", *formats]
-    caption = html.P(f"{view.entry.label} on {view.target}, {view.span} span", className="hint")
+    caption = hint(f"{view.entry.label} on {view.target}, {view.span} span")
     return stack(caption, data_table("errors-by-state", table, formats=formats))
 
 

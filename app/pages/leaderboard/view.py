@@ -1,17 +1,16 @@
 """Which task, run, model and target the page shows."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
-from urllib.parse import urlencode
 
 import pandas as pd
-from dash import State, set_props
+from dash import State
 
+from app.address import go_to
 from app.datasets import current_store
-from app.page import LOCATION, REDRAW
+from app.page import redraw_page
 from forecasting.records import Entry, Run, TaskRecord
 from forecasting.run_store import RunStore
 from forecasting.task import Task
@@ -103,7 +102,7 @@ def open_runs(dataset_id: str) -> RunStore:
     return RunStore(store, store.get(dataset_id))
 
 
-def go_to(dataset_id: str, **choices: str) -> None:
+def show(task_id: str, run_id: str | None = None) -> None:
     """Draws the page again, even if its address stays the same."""
-    set_props(LOCATION, {"search": "?" + urlencode({"dataset": dataset_id, **choices})})
-    set_props(REDRAW, {"data": time.time()})
+    go_to(task=task_id, run=run_id, model=None, span=None)
+    redraw_page()
