@@ -38,16 +38,6 @@ class Metering(BaseModel, frozen=True):
     is_chosen: bool = False
 
     @classmethod
-    def by_name(cls, dataset: Dataset) -> Self:
-        """The dataset's one active power that is named as a loss, if it has just one."""
-        named = [
-            column
-            for column in dataset.numeric_columns
-            if is_active_power(column) and column.unit and _LOSS.search(column.name)
-        ]
-        return cls(infeed=tuple(map(signal_of, named)) if len(named) == 1 else ())
-
-    @classmethod
     def of(cls, dataset: Dataset, infeed: Sequence[str], offtake: Sequence[str]) -> Self:
         if (offtake and not infeed) or set(infeed) & set(offtake):
             raise GridLensError(
@@ -65,6 +55,20 @@ class Metering(BaseModel, frozen=True):
         return cls(
             infeed=tuple(map(signal, infeed)), offtake=tuple(map(signal, offtake)), is_chosen=True
         )
+
+    def in_force(self, dataset: Dataset) -> Self:
+        """In the columns' present units. Until one is chosen, a lone column named as a loss."""
+        powers = {
+            c.name: signal_of(c) for c in dataset.numeric_columns if is_active_power(c) and c.unit
+        }
+        if not self.is_chosen:
+            named = tuple(signal for name, signal in powers.items() if _LOSS.search(name))
+            return type(self)(infeed=named if len(named) == 1 else ())
+        infeed, offtake = (
+            tuple(powers.get(signal.column, signal) for signal in side)
+            for side in (self.infeed, self.offtake)
+        )
+        return type(self)(infeed=infeed, offtake=offtake, is_chosen=True)
 
     @property
     def columns(self) -> list[str]:

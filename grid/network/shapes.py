@@ -10,8 +10,8 @@ Shape = Literal["pv", "wind"]
 _PV_PEAK = 0.7
 _WIND_CAPACITY_FACTOR = 0.3
 SHAPE_DESCRIPTIONS: dict[Shape, str] = {
-    "pv": f"a clear day from 06:00 to 18:00 standard time, peaking at {_PV_PEAK:.0%} of its rating",
-    "wind": f"a steady {_WIND_CAPACITY_FACTOR:.0%} of its rating",
+    "pv": f"sun from 06:00 to 18:00 standard time, peaking at {100 * _PV_PEAK:g} % of its rating",
+    "wind": f"a steady {100 * _WIND_CAPACITY_FACTOR:g} % of its rating",
 }
 
 

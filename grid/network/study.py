@@ -26,7 +26,7 @@ from grid.network.placement import (
     propose_placement,
     signal_of,
 )
-from grid.network.settings import LossSettings, Metering, read_settings, update_settings
+from grid.network.settings import LossSettings, read_settings, update_settings
 from grid.network.shapes import Shape
 from grid.network.solver import solve, solve_losses
 from grid.network.topology import unsupplied_buses
@@ -57,8 +57,7 @@ class Study:
                 "a time column and at least two rows."
             )
         settings = read_settings(store, dataset)
-        if not settings.metering.is_chosen:
-            settings = settings.changed(metering=Metering.by_name(dataset))
+        settings = settings.changed(metering=settings.metering.in_force(dataset))
         key = network_key or settings.network
         network = load_network(store, dataset, settings, key)
         study = cls(store, dataset, settings, key, network, Placement(links=()))

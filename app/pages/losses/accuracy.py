@@ -24,7 +24,10 @@ _COMPUTED = (
 
 def train_button(place: str, label: str = "Train the loss forecast") -> Component:
     return dmc.Button(
-        label, id={"losses-train": place}, size="xs", className=f"losses-train-{place}"
+        label,
+        id={"losses-train": place},
+        size="xs",
+        className=f"losses-train-{place} operators-only",
     )
 
 

@@ -32,7 +32,9 @@ def section(study: Study) -> Component:
 
     net, key = study.network.net, study.network_key
     upload = dcc.Upload(
-        dmc.Button("Upload pandapower JSON or Excel", variant="default"), id="losses-network-file"
+        dmc.Button("Upload pandapower JSON or Excel", variant="default"),
+        id="losses-network-file",
+        className="operators-only",
     )
     size = f"Buses: {len(net.bus)}. Lines: {len(net.line)}. Loads: {len(net.load)}."
     return folded(

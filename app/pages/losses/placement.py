@@ -53,7 +53,7 @@ def section(study: Study) -> Component:
         dmc.Button("Save placement", id="losses-placement-save"),
         dmc.Button("Place automatically", id="losses-placement-reset", variant="default"),
     ]
-    return folded("Placement", hint(_HINT), table, dmc.Group(buttons))
+    return folded("Placement", hint(_HINT), table, dmc.Group(buttons, className="operators-only"))
 
 
 def placement_rows(study: Study) -> pd.DataFrame:

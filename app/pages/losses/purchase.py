@@ -39,10 +39,13 @@ def controls(outlook: Outlook) -> list[Component]:
         allowDeselect=False,
         size="xs",
         w=140,
-        className="screen-only",
+        className="screen-only operators-only",
         **{"aria-label": "Method of the schedule"},
     )
-    return [method, dmc.Button("Issue purchase schedule", id="losses-issue", size="xs")]
+    button = dmc.Button(
+        "Issue purchase schedule", id="losses-issue", size="xs", className="operators-only"
+    )
+    return [method, button]
 
 
 def issued_section(study: Study) -> Component:

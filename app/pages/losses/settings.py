@@ -71,10 +71,11 @@ def metering_section(study: Study) -> Component:
             ("offtake", "Less these offtakes", metering.offtake),
         ]
     ]
+    save = dmc.Button("Save", id="losses-metering-save", className="operators-only")
     return folded(
         "Metered losses" if study.is_metered else "Metered losses: none",
         hint(_METERING_HINT),
-        dmc.Group([*choices, dmc.Button("Save", id="losses-metering-save")], align="end"),
+        dmc.Group([*choices, save], align="end"),
     )
 
 
@@ -90,7 +91,7 @@ def prices_section(study: Study) -> Component:
         )
         for name, label in (_PURCHASE | _LIMITS).items()
     ]
-    save = dmc.Button("Save", id="losses-settings-save")
+    save = dmc.Button("Save", id="losses-settings-save", className="operators-only")
     return folded("Purchase and limits", dmc.Group([*inputs, save], align="end"))
 
 

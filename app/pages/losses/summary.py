@@ -86,7 +86,9 @@ def _training_notice(outlook: Outlook, days: int) -> Component | None:
         message = f"There is no {span}-ahead forecast yet, so this is the last measured {span}."
     elif period.is_stale:
         message = "Measurements have changed since this forecast was made."
-        button = dmc.Button("Update the forecast", id="losses-update", size="xs")
+        button = dmc.Button(
+            "Update the forecast", id="losses-update", size="xs", className="operators-only"
+        )
     elif not period.is_whole_days:
         message = "This forecast does not cover a whole delivery day."
     else:

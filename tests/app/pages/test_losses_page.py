@@ -9,6 +9,7 @@ from app.pages.losses.placement import placement_from_rows, placement_rows
 from components.report.static import text_of
 from components.widgets import table_rows
 from grid.errors import GridLensError
+from grid.network.placement import Signal
 from grid.network.settings import Metering, update_settings
 from grid.network.study import Study
 from tests.grid.network.cases import store_loads
@@ -103,3 +104,10 @@ def test_a_what_if_in_the_address_is_drawn_if_it_fits(store, network, changes, i
     assert ("The network comes back within its limits" in page) == is_shown
     assert "CIGRE MV lost" in page
     assert (report(visit) is not None) == is_shown
+
+
+def test_a_meter_follows_its_columns_corrected_unit(store):
+    dataset = store_loads(store, {"Infeed_kW": np.full(24, 500)})
+    outdated = Metering(infeed=(Signal(column="Infeed_kW", unit="MW"),), is_chosen=True)
+    update_settings(store, dataset, lambda now: now.changed(metering=outdated))
+    assert "The network lost 12.0 MWh" in drawn(store, dataset)
