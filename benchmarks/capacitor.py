@@ -47,16 +47,17 @@ def effects(trace):
 
 
 def detection(trace):
-    scores, invented = [], 0
+    scores = []
     for seed in SEEDS:
         log = planted.with_bank(trace, seed, rows=2688)
         found = planted.study_of(log.drop(columns="bank")).states.steps
         scores.append(planted.found_and_false(log["bank"], found))
-        bare = planted.with_bank(trace, seed, rows=2688, kvar=0).drop(columns="bank")
-        invented += planted.study_of(bare).is_switched
     found, false = np.mean(scores, axis=0)
     print(f"  switchings found: {found:.1%} (target 95 %), false: {false:.1%} (target 5 %)")
-    print(f"  stretches with no bank added where one is found: {invented} of {len(SEEDS)}")
+    for rows in (96, 288, 672, 2688):
+        bare = (planted.with_bank(trace, seed, rows=rows, kvar=0) for seed in SEEDS)
+        invented = sum(planted.study_of(log.drop(columns="bank")).is_switched for log in bare)
+        print(f"  {rows} rows with no bank added, one is found in: {invented} of {len(SEEDS)}")
 
 
 def resonance():

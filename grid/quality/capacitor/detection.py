@@ -102,6 +102,7 @@ class _Search:
         self._supplied = -q
         self._p_jumps, self._v_jumps = np.diff(p), np.nan_to_num(np.diff(voltage))
         self._slot = (day[1:] * 96 + 1e-6).astype(int)
+        self._rows_a_day = round(1 / (np.median(np.diff(day) % 1) or 1))
         self._cell = np.searchsorted(load_knots(p, 6)[1:-1], p) * 24 + (day * 24).astype(int)
         self._regime, self._curves = load_regimes(p), load_curves(p)
         self._smallest = smallest
@@ -228,6 +229,13 @@ class _Search:
         falls = stage.signs * self._v_jumps[stage.rows] < -self._v_noise.scale[stage.rows]
         return not (is_spike or is_machine or falls.mean() > 0.6)
 
+    def _daily_share(self, stage: _Stage) -> float:
+        """Of its switchings, those that it also makes a day before or after, give or take a row."""
+        offsets = np.add.outer([-self._rows_a_day, self._rows_a_day], [-1, 0, 1]).ravel()
+        alike = (stage.rows[stage.signs == sign] for sign in (1, -1))
+        recurs = [np.isin(np.add.outer(rows, offsets), rows).any(axis=1) for rows in alike]
+        return float(np.concatenate(recurs).mean())
+
     def _clarity(self, stage: _Stage) -> float:
         """How alike its jumps are, and a little how many; 0 if the load could have made them."""
         scale = stage.noise.scale / stage.size
@@ -249,9 +257,16 @@ class _Search:
         is_amid_load = np.median(np.abs(self._p_jumps[stage.rows])) > 0.3 * stage.size
         if is_amid_load and not (split < 0.25 and exact >= 20 and rivals < exact / 2):
             return 0.0
+        # Blurred steps that are few, or come at the same times each day, may be the plant's own.
+        is_alone = not np.any(others > 0.2)
+        if split >= 0.15 and not is_alone and (exact < 10 or self._daily_share(stage) > 0.5):
+            return 0.0
         if self.stages:
             is_alike = abs(split - self.stages[0].split_share) < 0.3
             is_clear = is_alike and share >= 0.85 and rivals < exact / 4
+        elif split < 0.15 and exact >= 4 and np.median(errors) < 0.02:
+            # A plant seldom repeats a step so closely, whatever else it does.
+            is_clear = share >= 0.75 and rivals < 2 * exact
         elif split < 0.25 and exact >= 10:
             is_clear = share >= 0.7 and rivals < 2 * exact and np.sum(others > 1.35) < exact / 3
         else:

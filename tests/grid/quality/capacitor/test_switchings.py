@@ -28,6 +28,19 @@ def test_no_switching_is_invented_on_real_traces(trace):
     assert study_of(trace).events.empty
 
 
+def test_a_plant_s_daily_steps_are_no_bank_in_a_short_log(trace):
+    logs = (with_bank(trace, seed, rows=672, kvar=0) for seed in range(20))
+    assert not any(found_steps(log).any() for log in logs)
+
+
+@pytest.mark.parametrize("first_row_share", [1, 0.6])
+def test_a_bank_on_a_timer_is_found(operation, first_row_share):
+    minute = np.arange(len(operation.times)) % 1440
+    state = 1.0 * ((minute >= 480) & (minute < 1080))
+    share = state - np.diff(state, prepend=0) * (1 - first_row_share)
+    assert found_and_false(state, found_steps(mill.meter(operation, share))) == (1, 0)
+
+
 @pytest.mark.parametrize("steps", [0, 1])
 def test_a_log_without_switching_says_so(operation, state, steps):
     log = mill.meter(operation, state * 0 + steps)
