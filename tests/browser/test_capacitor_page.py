@@ -17,6 +17,7 @@ def test_compare_correct_and_size(dashboard, store):
     assert "Lowered" in dashboard.text("#capacitor-effects .ag-row", "Reactive power (Mvar)")
     dashboard.choose("capacitor-quantity", "Voltage THD (%)")
     dashboard.text("#chart-capacitor-distribution", "Voltage THD (%)")
+    dashboard.text("#chart-capacitor-energy", "On, at equal load")
     saved = dashboard.download("#chart-capacitor-trend .csv").read_text().splitlines()
     assert len(saved) == len(log) + 1
 

@@ -93,10 +93,14 @@ def _effects(dataset: Dataset, study: BankStudy) -> list[Component]:
             saved=figures.effects_numbers(totals + orders),
         ),
     )
+    energies = [effect for key, effect in study.effects.items() if key.startswith("energy_")]
+    energy = Chart("capacitor-energy").card(
+        "Energies", figures.energy_figure(energies, is_fair=study.is_fair), dataset, height_px=280
+    )
     if not orders:
-        return [table]
+        return [table, energy]
     each = data_table("capacitor-orders", figures.effects_table(orders), column_options=wide)
-    return [table, side_by_side(*spectra), folded("Each harmonic order", each)]
+    return [table, energy, side_by_side(*spectra), folded("Each harmonic order", each)]
 
 
 @callback(

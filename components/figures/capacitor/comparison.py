@@ -119,6 +119,25 @@ def spectrum_figure(effects: list[Effect], *, is_fair: bool) -> go.Figure:
     return with_table(figure, effects_numbers(effects))
 
 
+def energy_figure(effects: list[Effect], *, is_fair: bool) -> go.Figure:
+    """As logged, the energies differ by production too. At equal load, only by the bank."""
+    units = ", ".join(dict.fromkeys(str(e.unit).removesuffix("/day") for e in effects))
+    figure = new_figure("Kind of energy", f"Energy a day ({units})", barmode="group")
+    bars = {"as logged": ([e.raw_off for e in effects], [e.raw_on for e in effects])}
+    if is_fair:
+        bars["at equal load"] = ([e.matched_off for e in effects], [e.matched_on for e in effects])
+    names = [effect.label.removesuffix(" energy") for effect in effects]
+    for basis, (off, on) in bars.items():
+        opacity = 0.45 if basis == "as logged" and is_fair else 1
+        for side, values, color in (("Off", off, BANK_OFF), ("On", on, BANK_ON)):
+            look = {"marker_color": color, "opacity": opacity}
+            figure.add_bar(x=names, y=values, name=f"{side}, {basis}", **look)
+    if is_fair:
+        margins = [effect.high - effect.matched for effect in effects]
+        figure.data[-1].error_y = {"array": margins, "thickness": 1, "width": 2}
+    return with_table(figure, effects_numbers(effects))
+
+
 def effects_numbers(effects: list[Effect]) -> pd.DataFrame:
     names = ("raw_off", "raw_on", "raw", "matched_off", "matched_on", "matched", "low", "high")
     return pd.DataFrame(
