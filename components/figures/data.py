@@ -1,6 +1,7 @@
 """A dataset's columns against time."""
 
 from collections.abc import Mapping
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from components.thinning import SCREEN_POINTS, thin
 from components.time_axis import TimeAxis
 from grid.measurements.columns import Column
 
-_SPARKLINE_POINTS = 60
+_SPARKLINE_WIDTH = 118
 # A line is broken where the rows stop for this many steps, and for this share of the view.
 _GAP_STEPS, _GAP_SHARE = 3, 0.005
 
@@ -64,23 +65,21 @@ def _breaks(index: pd.Index) -> pd.Series:
     return pd.Series(np.nan, index[:-1][steps > longest])
 
 
-def sparkline(values: np.ndarray) -> str:
+def sparkline(lows: np.ndarray, highs: np.ndarray) -> str:
     """An SVG path in a box 20 high: the range of the values in each stretch of rows.
 
-    >>> sparkline(np.array([0.0, np.nan, 2.0]))
+    >>> sparkline(*[np.array([0.0, np.nan, 2.0])] * 2)
     'M0 20V20M118 0V0'
     """
-    starts = np.unique(np.linspace(0, len(values), _SPARKLINE_POINTS, False).astype(int))
-    lows, highs = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
     bottom, top = np.fmin.reduce(lows), np.fmax.reduce(highs)
-    places = np.linspace(0, 2 * _SPARKLINE_POINTS - 2, len(starts))
+    places = np.linspace(0, _SPARKLINE_WIDTH, len(lows)).tolist()
     heights = (
-        20 * (top - ends) / (top - bottom) if top > bottom else ends * 0 + 10
+        (20 * (top - ends) / (top - bottom) if top > bottom else ends * 0 + 10).tolist()
         for ends in (lows, highs)
     )
     path, is_joined = "", False
     for x, low, high in zip(places, *heights, strict=True):
-        if not np.isnan(low):
+        if not isnan(low):
             path += f"{'L' if is_joined else 'M'}{x:.0f} {low:.0f}V{high:.0f}"
-        is_joined = not np.isnan(low)
+        is_joined = not isnan(low)
     return path

@@ -59,7 +59,7 @@ def method(study: Study) -> list[str]:
         if has_own_thd and (rebuilt := rebuilt_thd_gap(survey)):
             said.append(
                 f"Voltage THD rebuilt from orders 2 to {rebuilt[0]} is within {rebuilt[1]:.3f} "
-                "points of the instrument's own, on 99 % of the unflagged rows."
+                "points of the instrument's own, on 99 % of the unflagged rows checked."
             )
         return said
     said = [

@@ -9,11 +9,11 @@ from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
 from grid.quality.events import INTERRUPTION_PCT, Event, find_events, touched_rows
 from grid.quality.settings import QualitySettings
-from grid.quality.spectrum.bands import ratio
 from grid.quality.spectrum.frequency import NoFundamentalError
 from grid.quality.supply import Supply, by_phase_v, usual_level
-from grid.quality.survey.derived import with_derived
-from grid.quality.survey.from_log import holds_quality, survey_log
+from grid.quality.survey.derived import with_derived, with_tdd
+from grid.quality.survey.from_log import holds_quality
+from grid.quality.survey.kept_log import MOST_SUMMED_ROWS, brought_up_to_date, kept_log
 from grid.quality.survey.measures import LINES, PHASES, Key
 from grid.quality.survey.survey import Survey
 from grid.quality.waveform.facts import Facts
@@ -35,6 +35,14 @@ class Study:
     facts: Facts | None = None
     # For a log: the header behind each quantity.
     headers: dict[Key, str] = field(default_factory=dict)
+    # For a long log with a short step.
+    ten_minutes: Survey | None = None
+
+    @property
+    def overview(self) -> Survey:
+        """What to sum up: every row, or the 10 min values if the rows are very many."""
+        is_long = len(self.survey.times_s) > MOST_SUMMED_ROWS
+        return self.ten_minutes if self.ten_minutes and is_long else self.survey
 
     @property
     def is_mains(self) -> bool:
@@ -52,8 +60,10 @@ class Study:
             return self
         start_s, end_s = range_s
         events = self.events and [e for e in self.events if e.end_s > start_s and e.start_s < end_s]
-        survey = self.survey.take(self.survey.rows_between(start_s, end_s))
-        return replace(self, survey=survey, events=events)
+        survey, coarse = self.survey.between(range_s), self.ten_minutes
+        return replace(
+            self, survey=survey, events=events, ten_minutes=coarse and coarse.between(range_s)
+        )
 
 
 def open_study(store: DatasetStore, dataset: Dataset) -> Study:
@@ -63,7 +73,9 @@ def open_study(store: DatasetStore, dataset: Dataset) -> Study:
         study = _waveform_study(StoredAnalysis(store, dataset, settings.wiring), settings)
     else:
         study = _log_study(store, dataset, settings)
-    return replace(study, survey=with_derived(study.survey, settings.demand_current_a))
+    survey = with_tdd(study.survey, settings.demand_current_a)
+    ten_minutes = study.ten_minutes and brought_up_to_date(study.ten_minutes, survey)
+    return replace(study, survey=survey, ten_minutes=ten_minutes)
 
 
 def _waveform_study(analysis: StoredAnalysis, settings: QualitySettings) -> Study:
@@ -71,7 +83,7 @@ def _waveform_study(analysis: StoredAnalysis, settings: QualitySettings) -> Stud
     facts = analysis.facts()
     if facts.problem:
         raise NoFundamentalError(f'"{analysis.dataset.name}": {facts.problem}')
-    survey = analysis.survey()
+    survey = with_derived(analysis.survey())
     supply = Supply.of(survey, analysis.dataset.site)
     cycles = analysis.cycle_rms() if facts.nominal_hz else None
     events = _waveform_events(cycles, facts, supply) if cycles else None
@@ -95,16 +107,25 @@ def _waveform_events(cycles: CycleRms, facts: Facts, supply: Supply) -> list[Eve
 
 
 def _log_study(store: DatasetStore, dataset: Dataset, settings: QualitySettings) -> Study:
-    survey, headers = survey_log(store, dataset) if holds_quality(dataset) else (None, {})
-    if survey is None or not survey.values:
+    log = kept_log(store, dataset) if holds_quality(dataset) else None
+    if log is None or not log.rows.values:
         raise GridLensError(
             f'"{dataset.name}" holds no waveform, THD, harmonic order or voltage. Import a '
             "recorder's or analyser's file, or say on the Data page what its columns mean."
         )
-    survey, is_counter_rotating = _with_phase_order(survey)
-    supply = Supply.of(survey, dataset.site)
+    survey, supply = log.rows, Supply.of(log.ten_minutes or log.rows, dataset.site)
     reference_v = supply.nominal_v or supply.measured_v
-    study = Study(dataset, settings, survey, supply, None, is_counter_rotating, headers=headers)
+    study = Study(
+        dataset,
+        settings,
+        survey,
+        supply,
+        None,
+        log.is_counter_rotating,
+        None,
+        log.headers,
+        log.ten_minutes,
+    )
     if reference_v is None:
         return study
     lines_first = supply.is_above_low_voltage
@@ -118,17 +139,6 @@ def _log_study(store: DatasetStore, dataset: Dataset, settings: QualitySettings)
     edges_s = np.append(survey.times_s, survey.span_s[1])
     events = find_events(edges_s, lowest, highest, hysteresis_pct=0) if lowest else None
     return replace(study, survey=survey, events=events)
-
-
-def _with_phase_order(survey: Survey) -> tuple[Survey, bool]:
-    """An analyser wired L1, L3, L2 logs positive over negative sequence, far above 100 %."""
-    logged_pct = survey.values.get(Key("unbalance", "v"))
-    # It writes a zero where it declines to measure.
-    if logged_pct is None or 2 * np.sum(logged_pct > 100) <= np.sum(logged_pct > 0):
-        return survey, False
-    unbalances = survey.only("unbalance").values
-    inverted = {key: ratio(np.full(len(one), 1e4), one) for key, one in unbalances.items()}
-    return replace(survey, values={**survey.values, **inverted}), True
 
 
 def _of_reference(voltages_v: dict[str, np.ndarray], line_v: float) -> dict[str, np.ndarray]:

@@ -13,6 +13,7 @@ from components.widgets import data_table, significant, stack
 from grid.errors import GridLensError
 from grid.measurements.columns import Column, Phase, Quantity
 from grid.measurements.meaning import usual_unit
+from grid.measurements.outline import Outline
 
 _NONE = "–"
 _QUANTITIES = {q.name.replace("_", " ").capitalize().replace("thd", "THD"): q for q in Quantity}
@@ -41,8 +42,9 @@ _COLUMN_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def column_table(table_id: str, table: pd.DataFrame, columns: Sequence[Column]) -> Component:
-    rows = pd.DataFrame([_row(column, table[column.name]) for column in columns])
+def column_table(table_id: str, outline: Outline, columns: Sequence[Column]) -> Component:
+    places = {name: place for place, name in enumerate(outline.names.tolist())}
+    rows = pd.DataFrame([_row(column, outline, places[column.name]) for column in columns])
     options = _COLUMN_OPTIONS | {"Quantity": _COLUMN_OPTIONS["Quantity"] | {"minWidth": 190}}
     grid = data_table(
         table_id,
@@ -55,22 +57,22 @@ def column_table(table_id: str, table: pd.DataFrame, columns: Sequence[Column]) 
     return stack(html.P(hint, className="hint"), grid)
 
 
-def _row(column: Column, cells: pd.Series) -> dict[str, Any]:
+def _row(column: Column, outline: Outline, place: int) -> dict[str, Any]:
     chosen = {
         heading: next(label for label, value in choices.items() if value == getattr(column, field))
         for heading, (field, choices) in _CHOICES.items()
     }
     if column.is_text:
-        plot, extent = "", ", ".join(cells.dropna().unique()[:4])[:80]
+        plot, extent = "", str(outline.examples[place])
     else:
-        values = cells.to_numpy()
-        ends = (_short(extreme.reduce(values)) for extreme in (np.fmin, np.fmax))
-        plot, extent = sparkline(values), " to ".join(dict.fromkeys(ends))
+        lows, highs = outline.lows[place], outline.highs[place]
+        ends = _short(np.fmin.reduce(lows)), _short(np.fmax.reduce(highs))
+        plot, extent = sparkline(lows, highs), " to ".join(dict.fromkeys(ends))
     return {
         "Column": column.name,
         "Plot": plot,
         "Range": extent,
-        "Missing": cells.isna().mean(),
+        "Missing": outline.missing_share[place],
         "Quantity": chosen.pop("Quantity"),
         "Unit": column.unit or _NONE,
         "Phase": chosen.pop("Phase"),

@@ -7,6 +7,7 @@ import pandas as pd
 from components.widgets import KeyFigure, significant
 from grid.measurements.columns import Column
 from grid.measurements.dataset import Kind
+from grid.measurements.outline import Outline
 from grid.measurements.reading.options import counted
 from grid.measurements.store import usual_step_s
 
@@ -22,8 +23,8 @@ def extent(kind: Kind, index: pd.Index, column_count: int) -> str:
     return f"{counted(len(index), 'row')} of {counted(column_count, 'column')}, {span}"
 
 
-def key_figures(kind: Kind, table: pd.DataFrame) -> list[KeyFigure]:
-    index, step_s = table.index, usual_step_s(table.index)
+def key_figures(kind: Kind, index: pd.Index, outline: Outline) -> list[KeyFigure]:
+    step_s = usual_step_s(index)
     is_dated = isinstance(index, pd.DatetimeIndex)
     span_s = (index[-1] - index[0]).total_seconds() if is_dated else index[-1] - index[0]
     figures = [KeyFigure("Span", _duration(span_s + (step_s or 0)))]
@@ -31,7 +32,7 @@ def key_figures(kind: Kind, table: pd.DataFrame) -> list[KeyFigure]:
         figures.append(KeyFigure("Sample rate", f"{significant(1 / step_s, 4)} Hz"))
     elif step_s:
         figures.append(KeyFigure("Step", _duration(step_s), "The usual distance between rows"))
-    missing = table.select_dtypes("number").isna().to_numpy().mean()
+    missing = outline.missing_share[outline.examples == ""].mean()
     figures.append(KeyFigure("Empty cells", f"{100 * missing:.1f} %", "Among the numeric columns"))
     if is_dated:
         figures.append(KeyFigure("Time zone", str(index.tz or "None given")))
@@ -49,9 +50,10 @@ def _duration(seconds: float) -> str:
     return f"{round(seconds / size_s, 1):,g} {name}"
 
 
-def first_series(table: pd.DataFrame, columns: Sequence[Column]) -> list[str]:
+def first_series(outline: Outline, columns: Sequence[Column]) -> list[str]:
     """The first measured column, and the next few that can share its axis."""
-    numeric = (c for c in columns if not c.is_text and table[c.name].notna().any())
+    measured = set(outline.measured)
+    numeric = (column for column in columns if column.name in measured)
     first = next(numeric, None)
     if first is None:
         return []

@@ -22,6 +22,7 @@ from grid.errors import GridLensError
 from grid.measurements.corrections import correct_column, corrected
 from grid.measurements.dataset import Dataset
 from grid.measurements.importing import Extension, extension, import_files, read_for
+from grid.measurements.outline import Outline
 from grid.measurements.reading import limits
 from grid.measurements.reading.files import Reading, in_utc
 from grid.measurements.reading.options import Question, counted, quoted
@@ -160,20 +161,21 @@ def _what_was_read(reading: Reading, corrections: dict[str, dict]) -> Component:
     if read.timezone and getattr(table.index, "tz", None):
         table = table.tz_convert(read.timezone, copy=False)
     columns = {c.name: corrected(c, corrections.get(c.name, {})) for c in read.columns}
-    shown = facts.first_series(table, read.columns)
+    outline = Outline.of(table)
+    shown = facts.first_series(outline, read.columns)
     figure = series_figure(table[shown], columns, points=_PLOT_POINTS)
     plot = dcc.Graph(figure=figure, config={"displayModeBar": False}, style={"height": 280})
     decisions = [part for d in reading.decisions for part in (html.Dt(d.topic), html.Dd(d.text))]
     return stack(
         answer(
             f"Read {facts.extent(read.kind, table.index, len(columns))}.",
-            facts.key_figures(read.kind, table),
+            facts.key_figures(read.kind, table.index, outline),
         ),
         side_by_side(
             card("How it was read", html.Dl(decisions, className="data-decisions")),
             card("First columns", plot),
         ),
-        card("Columns", column_table("data-new-columns", table, list(columns.values()))),
+        card("Columns", column_table("data-new-columns", outline, list(columns.values()))),
     )
 
 

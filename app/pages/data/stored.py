@@ -24,6 +24,7 @@ from grid.measurements.columns import Column
 from grid.measurements.corrections import correct_column
 from grid.measurements.dataset import Dataset
 from grid.measurements.derived import as_power, consumption, power_unit
+from grid.measurements.outline import Outline
 
 CHART = Chart("data", is_thinned=True)
 _VIEWS = {"measured": "As measured", "consumption": "Per interval", "power": "As power"}
@@ -31,15 +32,16 @@ _VIEWS = {"measured": "As measured", "consumption": "Per interval", "power": "As
 
 def layout(visit: Visit, settings: Component) -> Component:
     dataset = visit.dataset
-    table = visit.store.read(dataset)
+    outline = Outline.kept(visit.store, dataset)
+    table = _first_series(visit, outline)
     return html.Div(
         [
-            _summary(dataset, table),
+            _summary(dataset, table.index, outline),
             _onward_links(visit),
             _chart(visit, table),
             folded(
                 "Columns",
-                column_table("data-columns", table, dataset.columns),
+                column_table("data-columns", outline, dataset.columns),
                 is_open=len(dataset.columns) <= 20,
             ),
             settings,
@@ -50,13 +52,19 @@ def layout(visit: Visit, settings: Component) -> Component:
 
 
 def report(visit: Visit) -> Component:
-    table = visit.store.read(visit.dataset)
-    return stack(_summary(visit.dataset, table), _chart(visit, table))
+    outline = Outline.kept(visit.store, visit.dataset)
+    table = _first_series(visit, outline)
+    return stack(_summary(visit.dataset, table.index, outline), _chart(visit, table))
 
 
-def _summary(dataset: Dataset, table: pd.DataFrame) -> Component:
-    extent = facts.extent(dataset.kind, table.index, len(dataset.columns))
-    return answer(f'"{dataset.label}" holds {extent}.', facts.key_figures(dataset.kind, table))
+def _first_series(visit: Visit, outline: Outline) -> pd.DataFrame:
+    return visit.store.read(visit.dataset, facts.first_series(outline, visit.dataset.columns))
+
+
+def _summary(dataset: Dataset, index: pd.Index, outline: Outline) -> Component:
+    extent = facts.extent(dataset.kind, index, len(dataset.columns))
+    figures = facts.key_figures(dataset.kind, index, outline)
+    return answer(f'"{dataset.label}" holds {extent}.', figures)
 
 
 def _onward_links(visit: Visit) -> Component:
@@ -75,7 +83,6 @@ def _onward_links(visit: Visit) -> Component:
 
 def _chart(visit: Visit, table: pd.DataFrame) -> Component:
     dataset = visit.dataset
-    shown = facts.first_series(table, dataset.columns)
     has_energy = any(map(_is_energy, dataset.numeric_columns))
     has_register = any(column.is_register for column in dataset.numeric_columns)
     views = [view for view in _VIEWS if view != "consumption" or has_register]
@@ -83,7 +90,7 @@ def _chart(visit: Visit, table: pd.DataFrame) -> Component:
         dmc.MultiSelect(
             id="data-series",
             data=[column.name for column in dataset.numeric_columns],
-            value=shown,
+            value=list(table),
             searchable=True,
             maxValues=12,
             limit=100,
@@ -101,7 +108,7 @@ def _chart(visit: Visit, table: pd.DataFrame) -> Component:
         ),
     ]
     columns = {column.name: column for column in dataset.columns}
-    figure = series_figure(table[shown], columns, zoom=visit.time_range)
+    figure = series_figure(table, columns, zoom=visit.time_range)
     return CHART.card("Measured values", figure, dataset, controls=controls, height_px=380)
 
 

@@ -55,7 +55,9 @@ def _spectrum(view: View) -> go.Figure:
     is_of_demand = wave == "i" and assessment is not None and assessment.limits.name == IEEE_519
     has_amperes = bool(view.survey.places("fundamental", "i"))
     demand_a = view.study.settings.demand_current_a if is_of_demand and has_amperes else None
-    by_phase = spectrum_by_phase(view.survey, bands, wave, view.choices["statistic"], demand_a)
+    statistic = view.choices["statistic"]
+    survey = view.survey if statistic == "max" else view.study.overview
+    by_phase = spectrum_by_phase(survey, bands, wave, statistic, demand_a)
     limits_pct = {}
     if assessment and bands == "orders" and (wave == "v" or demand_a):
         limits = {order: assessment.weekly_limit(bands, wave, order) for order in by_phase.index}
@@ -71,7 +73,7 @@ def _spectrum(view: View) -> go.Figure:
 
 
 def _spectrum_controls(view: View) -> list[Component]:
-    survey = view.whole.survey
+    survey = view.whole.overview
     bands = {
         key: label for key, label in _BANDS.items() if known_orders(survey, key, view.waves[0])
     }
@@ -89,10 +91,9 @@ def _share_title(view: View) -> str:
 
 
 def _heat_map(view: View) -> go.Figure:
-    by_order = highest_of_phases(view.survey, view.choices["bands"], view.choices["wave"])
-    return spectrum.heat_map_figure(
-        view.timeline, view.survey.times_s, by_order, _share_title(view)
-    )
+    survey = view.study.overview
+    by_order = highest_of_phases(survey, view.choices["bands"], view.choices["wave"])
+    return spectrum.heat_map_figure(view.timeline, survey.times_s, by_order, _share_title(view))
 
 
 def _trend(view: View) -> go.Figure:
@@ -105,15 +106,15 @@ def _trend(view: View) -> go.Figure:
     if assessment and limit and (series.measure, series.wave) != ("orders", "i"):
         is_broken = series.order in _broken_orders(view, series.wave)
         trends.add_limit(figure, limit, assessment.limits.name, is_broken=is_broken)
-    first = np.searchsorted(view.whole.survey.times_s, survey.times_s[0])
-    stages = view.stages.names[first : first + len(survey.times_s)]
-    trends.shade_stages(figure, view.timeline, survey, stages)
+    staged = view.whole.overview.only()
+    rows = staged.rows_between(*survey.span_s)
+    trends.shade_stages(figure, view.timeline, staged.take(rows), view.stages.names[rows])
     return figure
 
 
 def forecast_phases(view: View) -> dict[str, object]:
     """The choice of what to forecast starts on the total, or else on the highest phase."""
-    by_phase = view.series.values(view.whole.survey)
+    by_phase = view.series.values(view.whole.overview)
     highest = max(
         by_phase, key=lambda where: np.nansum(by_phase[where]) * (where != "N"), default=TOTAL
     )

@@ -91,7 +91,9 @@ def _range(view: View) -> Component:
 
 def _by_phase(view: View) -> Component | None:
     table = tables.phase_table(view.overall)
-    said = hint(" ".join(notes.method(view.study)))
+    is_coarse = view.study.overview is not view.survey
+    coarse = ["The spectra and tables of so long a range come from its 10 min values."] * is_coarse
+    said = hint(" ".join(notes.method(view.study) + coarse))
     return card("By phase", plain_table(table), said) if len(table) else None
 
 

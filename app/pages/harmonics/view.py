@@ -93,7 +93,7 @@ class View:
     @cached_property
     def overall(self) -> Values:
         single = {key.measure for key in self.survey.values} - set(SPECTRA)
-        return self.survey.only(*single).overall()
+        return self.study.overview.only(*single).overall()
 
     @cached_property
     def assessment(self) -> Assessment | None:
@@ -101,7 +101,7 @@ class View:
 
     @cached_property
     def stages(self) -> Stages:
-        return find_stages(self.whole.survey, self.whole.settings.stages)
+        return find_stages(self.whole.overview, self.whole.settings.stages)
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -109,12 +109,12 @@ class View:
 
     @cached_property
     def series_list(self) -> list[Series]:
-        return series_of(self.whole.survey) or [Series("thd", "v")]
+        return series_of(self.whole.overview) or [Series("thd", "v")]
 
     @cached_property
     def waves(self) -> list[str]:
         """Those that have a spectrum."""
-        return [wave for wave in WAVE_NAMES if known_orders(self.whole.survey, "orders", wave)]
+        return [wave for wave in WAVE_NAMES if known_orders(self.whole.overview, "orders", wave)]
 
     @property
     def has_history(self) -> bool:
@@ -128,7 +128,9 @@ class View:
     def trend(self) -> Survey:
         """The series and the load, over the chosen interval."""
         measures = (self.series.measure, "p", "rms")
-        return self.survey.only(*measures).aggregate(float(self.choices["interval"]))
+        step_s, coarse = float(self.choices["interval"]), self.study.ten_minutes
+        rows = coarse if coarse and coarse.step_s == step_s else self.survey
+        return rows.only(*measures).aggregate(step_s)
 
     @cached_property
     def series_by_phase(self) -> dict[str, np.ndarray]:
@@ -143,12 +145,10 @@ class View:
 
     @cached_property
     def compared(self) -> dict[str, Survey]:
-        fixed = {SELECTED: self.survey, WHOLE: self.whole.survey}
+        whole, range_s = self.whole.overview, self.choices.get("range")
+        fixed = {SELECTED: whole.between(range_s) if range_s else whole, WHOLE: whole}
         names = (self.choices["first"], self.choices["second"])
-        return {
-            name: fixed.get(name) or self.whole.survey.take(self.stages.names == name)
-            for name in names
-        }
+        return {name: fixed.get(name) or whole.take(self.stages.names == name) for name in names}
 
     def switch(self, name: str, options: dict[str, str]) -> Component:
         data = [{"value": value, "label": label} for value, label in options.items()]

@@ -58,7 +58,7 @@ def phase_table(overall: Values) -> pd.DataFrame:
         for measure, title in (("rms", "RMS"), ("fundamental", "Fundamental")):
             if measure in values:
                 row[title] = with_unit(float(values[measure]), WAVE_UNITS[wave])
-        if "phasor" in values and not values["absent"]:
+        if not np.isnan(values.get("phasor", np.nan)) and not values["absent"]:
             row["Angle (°)"] = f"{round(float(np.angle(values['phasor'], deg=True)), 1) + 0:.1f}"
         for measure, title in _BY_PHASE.items():
             if measure in values:

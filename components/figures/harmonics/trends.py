@@ -95,7 +95,7 @@ def against_load_figure(survey: Survey, by_phase: ByPhase, title: str, unit: str
     figure = new_figure(x_title, f"{title} ({unit})", hovermode="closest", showlegend=True)
     for where, values in by_phase.items():
         rows = np.flatnonzero(~np.isnan(values) & ~np.isnan(load) & ~survey.flagged)
-        highest = rows[np.argsort(values[rows])[-50:]]
+        highest = rows[np.argpartition(values[rows], -50)[-50:]] if len(rows) > 50 else rows
         rows = np.union1d(rows[:: len(rows) // _MOST_DOTS + 1], highest)
         figure.add_scatter(
             x=(load[rows] / load_divisor).astype(np.float32),

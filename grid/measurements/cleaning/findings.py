@@ -1,12 +1,12 @@
 """Every span that cleaning has something to say about, kept beside the dataset once found."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from grid.measurements.cache import cache_path, remove_outdated
 from grid.measurements.cleaning.clock import Clock
 from grid.measurements.cleaning.faults import checks_for, find_faults
 from grid.measurements.cleaning.flat_spans import find_idle
@@ -64,8 +64,7 @@ def findings_of(store: DatasetStore, dataset: Dataset) -> pd.DataFrame:
     if findings is None:
         findings = survey(store.read(dataset), dataset.columns)
         path = _path(store, dataset)
-        for outdated in path.parent.glob("findings-*"):
-            outdated.unlink(missing_ok=True)
+        remove_outdated(path)
         with atomic_path(path) as draft:
             findings.to_parquet(draft)
     return findings
@@ -86,9 +85,7 @@ def rows_with(
 
 
 def _path(store: DatasetStore, dataset: Dataset) -> Path:
-    facts = (_METHOD, dataset.version.id, dataset.site.timezone, dataset.columns)
-    key = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-    return store.folder(dataset) / "cache" / "cleaning" / f"findings-{key}.parquet"
+    return cache_path(store, dataset, "findings", _METHOD)
 
 
 def _reasons(values: np.ndarray, clock: Clock, column: Column) -> np.ndarray:

@@ -13,7 +13,7 @@ from grid.measurements.dataset import Dataset
 from grid.measurements.derived import as_power, power_unit
 from grid.measurements.derived.intervals import interval_lengths_s
 from grid.measurements.store import DatasetStore
-from grid.measurements.units import conversion_factor
+from grid.measurements.units import as_power_factor, conversion_factor
 
 LABELS = {
     "p": "Active power",
@@ -152,8 +152,7 @@ def _combine(key: str, columns: Sequence[Column], table: pd.DataFrame) -> Signal
         return Signal(LABELS[key], unit, total)
     values = np.abs(np.mean([table[column.name].to_numpy() for column in columns], axis=0))
     if key in ("pf", "dpf"):
-        values = values / (100 if np.mean(values > 1.5) > 0.5 else 1)
-        return Signal(LABELS[key], None, np.where(values <= 1.001, values, np.nan))
+        return Signal(LABELS[key], None, as_power_factor(values))
     if key in LABELS:
         return Signal(LABELS[key], "%" if key.startswith("thd") else first.unit, values)
     return Signal(f"{LABELS[key[0]]}, order {first.order}", first.unit or "%", values, first.order)

@@ -133,6 +133,8 @@ class _Design:
         bank_width = sum(term.width for term in bank)
         self._lean_columns = np.r_[: controls[0].width, -bank_width:0]
         self._inverses: dict[float, np.ndarray] = {}
+        self._intervals: dict[float, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
+        self._carries: dict[float, tuple[np.ndarray, np.ndarray]] = {}
 
     def effect(self, values: np.ndarray) -> Estimate:
         values = values[self._rows]
@@ -141,15 +143,23 @@ class _Design:
         memory = self._memory(means - self._matrix @ self._fit(means, 0.0))
         value = float(self._contrast @ self._fit(means, memory))
 
-        weights = self._whiten(self._matrix @ (self._inverse(memory) @ self._contrast), memory)
-        # The curves of time soak up slow noise, which would make the interval too narrow.
-        lean = self._whiten(self._matrix[:, self._lean_columns], memory)
+        weights, lean, inverse = self._interval_terms(memory)
         whitened = self._whiten(means, memory)
-        fit = np.linalg.lstsq(lean.T @ lean, lean.T @ whitened, 1e-11)[0]
+        fit = inverse @ (lean.T @ whitened)
         margin = half_width(weights, whitened - lean @ fit) * float(
             np.sqrt(len(means) / max(len(means) - len(fit), 1))
         )
         return Estimate(value, value - margin, value + margin, off_level)
+
+    def _interval_terms(self, memory: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each piece's weight in the effect, and a leaner regression with its inverse."""
+        if memory not in self._intervals:
+            weights = self._whiten(self._matrix @ (self._inverse(memory) @ self._contrast), memory)
+            # The curves of time soak up slow noise, which would make the interval too narrow.
+            lean = self._whiten(self._matrix[:, self._lean_columns], memory)
+            inverse = np.linalg.pinv(lean.T @ lean, 1e-11, hermitian=True)
+            self._intervals[memory] = weights, lean, inverse
+        return self._intervals[memory]
 
     def _means(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._piece, values) / self._sizes
@@ -162,8 +172,10 @@ class _Design:
 
     def _carry(self, memory: float) -> tuple[np.ndarray, np.ndarray]:
         """How much of each piece's noise the one before explains, and the spread of the rest."""
-        carry = memory ** np.maximum(self._gaps, 1.0)
-        return carry, np.sqrt(1 - carry**2)
+        if memory not in self._carries:
+            carry = memory ** np.maximum(self._gaps, 1.0)
+            self._carries[memory] = carry, np.sqrt(1 - carry**2)
+        return self._carries[memory]
 
     def _whiten(self, values: np.ndarray, memory: float) -> np.ndarray:
         carry, spread = self._carry(memory)

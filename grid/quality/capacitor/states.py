@@ -12,8 +12,7 @@ from grid.errors import GridLensError
 from grid.measurements.columns import Column, Quantity
 from grid.measurements.dataset import Dataset
 from grid.measurements.meaning import switch_state
-from grid.measurements.store import DatasetStore
-from grid.quality.capacitor.detection import detect_steps
+from grid.quality.capacitor.kept import Kept
 from grid.quality.capacitor.log import BankLog, join_logs, read_log
 from grid.quality.capacitor.settings import BankSettings, Mark, Source
 
@@ -44,9 +43,8 @@ def state_columns(dataset: Dataset) -> list[Column]:
     return sorted(columns, key=lambda column: not _BANK_NAME.search(column.name))
 
 
-def read_states(
-    store: DatasetStore, dataset: Dataset, settings: BankSettings
-) -> tuple[BankLog, States]:
+def read_states(kept: Kept, settings: BankSettings) -> tuple[BankLog, States]:
+    store, dataset = kept.store, kept.dataset
     log = read_log(store, dataset)
     source = settings.source
     column = settings.state_column or next((c.name for c in state_columns(dataset)), None)
@@ -56,16 +54,15 @@ def read_states(
         values = store.read(dataset, [dataset.column(column).name])[column]
         return log, States(_marked(steps_from_column(values), log, settings), source, column)
     if source == "files":
-        if settings.off_dataset_id is None:
+        if kept.off_dataset is None:
             raise GridLensError("Choose the log that was taken with the bank off.")
-        log, steps = join_logs(log, read_log(store, store.get(settings.off_dataset_id)))
+        log, steps = join_logs(log, read_log(store, kept.off_dataset))
     elif source == "marked":
         # Someone who marks only "on" means the rest to be off, and the other way round.
         marked = {mark.step > 0 for mark in settings.marks if mark.step is not None}
         steps = np.full(len(log.times), np.nan if len(marked) == 2 else float(marked == {False}))
     else:
-        found = detect_steps(log)
-        steps = np.zeros(len(log.times)) if found is None else found
+        steps = kept.found_steps(log)
     return log, States(_marked(steps, log, settings), source)
 
 

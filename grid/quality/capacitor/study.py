@@ -14,7 +14,8 @@ from grid.quality.capacitor.active_power import PowerStep, active_power_step
 from grid.quality.capacitor.basis import day_fraction
 from grid.quality.capacitor.billing import Billing, Design
 from grid.quality.capacitor.circuit import Circuit
-from grid.quality.capacitor.effects import Effect, compare
+from grid.quality.capacitor.effects import Effect
+from grid.quality.capacitor.kept import Kept
 from grid.quality.capacitor.log import BankLog
 from grid.quality.capacitor.matching import shared_load_range, shares_time_of_day
 from grid.quality.capacitor.money import Savings, yearly_savings
@@ -22,6 +23,9 @@ from grid.quality.capacitor.safety import Assessment, Busbar, assess_installed, 
 from grid.quality.capacitor.settings import BankSettings
 from grid.quality.capacitor.sizing import Recommendation, recommend
 from grid.quality.capacitor.states import States, read_states
+
+# Percentiles of a longer log are taken from a sample of its rows.
+_MOST_RANKED_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,13 @@ class BankStudy:
     states: States
     site: Site
     settings: BankSettings
+    kept: Kept
 
     @classmethod
     def of(cls, store: DatasetStore, dataset: Dataset, settings: BankSettings) -> Self:
-        return cls(*read_states(store, dataset, settings), dataset.site, settings)
+        off_id = settings.off_dataset_id if settings.source == "files" else None
+        kept = Kept(store, dataset, store.get(off_id) if off_id else None)
+        return cls(*read_states(kept, settings), dataset.site, settings, kept)
 
     @property
     def is_switched(self) -> bool:
@@ -64,7 +71,7 @@ class BankStudy:
         """Empty if the bank never switches."""
         if not self.is_switched:
             return {}
-        return compare(self.log, self.states.above_lowest, self.power_step.estimate)
+        return self.kept.effects(self.log, self.states.above_lowest, self.power_step.estimate)
 
     @cached_property
     def is_fair(self) -> bool:
@@ -127,12 +134,19 @@ class BankStudy:
             bus = bus.with_bank(circuit, removed=True)
         return replace(bus, spectrum_pct=bus.spectrum_pct or dict(self.settings.spectrum_pct))
 
-    def _busbar(self, rows: np.ndarray, undone: dict[str, Effect]) -> Busbar:
+    def _busbar(self, is_counted: np.ndarray, undone: dict[str, Effect]) -> Busbar:
+        rows = np.flatnonzero(is_counted)
+        if len(rows) > _MOST_RANKED_ROWS:
+            rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_RANKED_ROWS, replace=False))
+
         def percentile(key: str, values: np.ndarray, share: float) -> float:
+            values = values[rows]
             if key in undone:
                 gain = undone[key].matched_on / (undone[key].matched_off or np.nan)
-                values = np.where(self._is_on, values / (gain if gain > 0 else np.nan), values)
-            return float(pd.Series(values[rows]).quantile(share))
+                values = np.where(
+                    self._is_on[rows], values / (gain if gain > 0 else np.nan), values
+                )
+            return float(pd.Series(values).quantile(share))
 
         spectrum = {
             order: percentile(f"v_h{order}", pct, 0.95)

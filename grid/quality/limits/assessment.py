@@ -15,7 +15,7 @@ from grid.quality.study import Study
 from grid.quality.supply import by_phase_v
 from grid.quality.survey.derived import of_reference
 from grid.quality.survey.measures import PHASES, Key
-from grid.quality.survey.survey import LONG_S, SHORT_S, WEEK_S, Survey
+from grid.quality.survey.survey import LONG_S, SHORT_S, VERY_SHORT_S, WEEK_S, Survey
 
 Status = Literal["passed", "failed", "not assessed"]
 NEEDS_CURRENTS = "Needs Isc and I_L"
@@ -127,13 +127,16 @@ class _Judge:
         """With each distortion as a share of what this standard measures it against."""
         if step_s not in self._intervals:
             rows = self.study.survey.only(*_JUDGED)
+            if VERY_SHORT_S < step_s < SHORT_S:
+                rows = rows.only("frequency")
             if rows.span_s[1] - rows.span_s[0] < step_s:
                 # All that a shorter record can give is a guide, and one dip should not forbid it.
                 rows = rows.unflagged()
-            survey = rows.aggregate(step_s)
+            is_kept = step_s == SHORT_S and self.study.overview is not self.study.survey
+            survey = self.study.overview.only(*_JUDGED) if is_kept else rows.aggregate(step_s)
             counts = np.diff(np.searchsorted(rows.times_s, [*(survey.times_s - 1e-6), np.inf]))
             is_sparse = counts * rows.step_s < _LEAST_ROWS_SHARE * survey.step_s
-            if self.study.facts is None and not is_sparse.all():
+            if self.study.facts is None and 0 < is_sparse.sum() < len(is_sparse):
                 survey = survey.take(~is_sparse)
             self._intervals[step_s] = replace(
                 survey, values={**survey.values, **self._rebased(survey)}

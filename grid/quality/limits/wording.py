@@ -67,7 +67,7 @@ def _pattern(study: Study, finding: Finding) -> str:
 
 
 def _highest_thd(study: Study) -> str:
-    overall = study.survey.only("thd").overall()
+    overall = study.overview.only("thd").overall()
     for wave, name in WAVE_NAMES.items():
         thd_pct = {at: overall[Key("thd", wave, at)] for at in study.survey.phases("thd", wave)}
         known = {where: float(one) for where, one in thd_pct.items() if not np.isnan(one)}

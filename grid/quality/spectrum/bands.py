@@ -43,7 +43,7 @@ def root_sum_square(values: np.ndarray) -> np.ndarray:
     >>> root_sum_square(np.array([[3, 4, np.nan], [np.nan] * 3])).tolist()
     [5.0, nan]
     """
-    total = np.sqrt(np.nansum(np.square(values), axis=-1))
+    total = np.sqrt(np.fmax(np.square(values), 0).sum(axis=-1))
     return np.where(np.isnan(values).all(axis=-1), np.nan, total)
 
 

@@ -37,7 +37,8 @@ class Clock:
 
     def instants(self, times_s: np.ndarray) -> pd.DatetimeIndex:
         """To the millisecond. A record without a date is placed at the start of 1970."""
-        offsets = pd.to_timedelta(np.rint(np.asarray(times_s) * 1e3).astype(np.int64), unit="ms")
+        milliseconds = np.rint(np.asarray(times_s) * 1e3).astype(np.int64)
+        offsets = pd.TimedeltaIndex((milliseconds * 10**6).view("timedelta64[ns]"))
         return (pd.Timestamp(0) if self.origin is None else self.origin) + offsets
 
     def label(self, time_s: float, pattern: str = "%Y-%m-%d %H:%M:%S") -> str:

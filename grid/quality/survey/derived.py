@@ -9,21 +9,28 @@ from grid.quality.spectrum.bands import HIGHEST_ORDER, ratio, root_sum_square
 from grid.quality.survey.measures import Key
 from grid.quality.survey.survey import LONG_S, SHORT_S, Survey, Values
 
+# Of a longer log, evenly spread rows are checked.
+_MOST_CHECKED = 4_000
 
-def with_derived(survey: Survey, demand_current_a: float | None) -> Survey:
-    """Adds the K-factor, TDD if I_L is known, and Plt where there is only Pst."""
+
+def with_derived(survey: Survey) -> Survey:
+    """Adds the K-factor, and Plt where there is only Pst."""
     added: Values = {}
     for where, orders_pct in survey.places("orders", "i").items():
         added[Key("k_factor", "i", where)] = k_factor(orders_pct)
-    if demand_current_a:
-        shares = of_reference(
-            survey, "thd", "i", dict.fromkeys(survey.places("thd", "i"), demand_current_a)
-        )
-        added |= {Key("tdd", "i", where): tdd_pct for where, tdd_pct in shares.items()}
     if not survey.places("plt", "v"):
         for where, pst in survey.places("pst", "v").items():
             if not np.isnan(plt := _long_term_flicker(survey, pst)).all():
                 added[Key("plt", "v", where)] = plt
+    return replace(survey, values={**survey.values, **added})
+
+
+def with_tdd(survey: Survey, demand_current_a: float | None) -> Survey:
+    if not demand_current_a:
+        return survey
+    demands = dict.fromkeys(survey.places("thd", "i"), demand_current_a)
+    shares = of_reference(survey, "thd", "i", demands)
+    added = {Key("tdd", "i", where): tdd_pct for where, tdd_pct in shares.items()}
     return replace(survey, values={**survey.values, **added})
 
 
@@ -54,7 +61,8 @@ def of_reference(
 
 def rebuilt_thd_gap(survey: Survey) -> tuple[int, float] | None:
     """The highest order that best rebuilds a log's own voltage THD, and the gap on 99 % of rows."""
-    survey = survey.take(~survey.flagged)
+    rows = np.flatnonzero(~survey.flagged)
+    survey = survey.only("orders", "thd", wave="v").take(rows[:: len(rows) // _MOST_CHECKED + 1])
     spectra, logged = survey.places("orders", "v"), survey.places("thd", "v")
     if not spectra or not len(survey.times_s):
         return None

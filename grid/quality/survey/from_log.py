@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from grid.measurements.columns import Column, Quantity
 from grid.measurements.dataset import Dataset
 from grid.measurements.meaning import is_flagged
 from grid.measurements.store import DatasetStore
-from grid.measurements.units import conversion_factor
+from grid.measurements.units import as_power_factor, conversion_factor
 from grid.quality.spectrum.bands import HIGHEST_ORDER, ratio, root_sum_square
 from grid.quality.survey.clock import Clock
 from grid.quality.survey.measures import LOGGED, PHASES, TOTAL, WAVE_UNITS, Key, unit_of
@@ -43,6 +44,8 @@ def survey_log(store: DatasetStore, dataset: Dataset) -> tuple[Survey, dict[Key,
         elif key not in values and not np.isnan(logged := table[column.name].to_numpy()).all():
             values[key] = logged * (_factor(column, dataset.columns) or 1.0)
             headers[key] = column.name
+    for key in [key for key in values if key.measure in ("pf", "dpf")]:
+        values[key] = as_power_factor(values[key])
     for key, columns in spectra.items():
         _add_spectrum(values, key, columns, table)
     _add_fundamentals(values)
@@ -54,6 +57,8 @@ def survey_log(store: DatasetStore, dataset: Dataset) -> tuple[Survey, dict[Key,
         for column, key in described.items()
         if key.measure in _POWERS and _factor(column, dataset.columns) is None
     )
+    # D is worked out from P, Q and S.
+    unitless |= {"d"} if unitless and "d" not in {key.measure for key in headers} else set()
     clock = Clock.of(dataset)
     times_s, step_s = clock.seconds(table.index.values), dataset.version.step_s or SHORT_S
     return Survey(clock, times_s, step_s, values, flagged, unitless), headers
@@ -123,3 +128,14 @@ def _add_powers(values: Values) -> None:
             values.setdefault(Key("pf", "", where), ratio(p, s))
             if q is not None:
                 values.setdefault(Key("d", "", where), np.sqrt(np.maximum(s**2 - p**2 - q**2, 0)))
+
+
+def with_phase_order(survey: Survey) -> tuple[Survey, bool]:
+    """An analyser wired L1, L3, L2 logs positive over negative sequence, far above 100 %."""
+    logged_pct = survey.values.get(Key("unbalance", "v"))
+    # It writes a zero where it declines to measure.
+    if logged_pct is None or 2 * np.sum(logged_pct > 100) <= np.sum(logged_pct > 0):
+        return survey, False
+    unbalances = survey.only("unbalance").values
+    inverted = {key: ratio(np.full(len(one), 1e4), one) for key, one in unbalances.items()}
+    return replace(survey, values={**survey.values, **inverted}), True

@@ -22,7 +22,7 @@ def spectrum_by_phase(
     demand_current_a: float | None = None,
 ) -> pd.DataFrame:
     """A row for each order, in % of the fundamental or of I_L. Flagged rows are left out."""
-    survey = survey.only(measure, "absent").unflagged()
+    survey = survey.only(measure, "absent", wave=wave).unflagged()
     orders = known_orders(survey, measure, wave)
     spectra = survey.places(measure, wave)
     if demand_current_a:
@@ -39,9 +39,11 @@ def spectrum_by_phase(
 def _over_time(spectra: np.ndarray, statistic: Statistic) -> np.ndarray:
     if statistic == "mean":
         return np.sqrt(pd.DataFrame(spectra**2).mean().to_numpy())
+    if statistic == "max":
+        return np.fmax.reduce(spectra)
     # Unknown values sort last.
     ranked, counts = np.sort(spectra, axis=0), (~np.isnan(spectra)).sum(axis=0)
-    ranks = np.ceil((0.95 if statistic == "95" else 1) * counts).astype(int) - 1
+    ranks = np.ceil(0.95 * counts).astype(int) - 1
     return ranked[ranks, np.arange(len(ranks))]
 
 

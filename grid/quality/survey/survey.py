@@ -54,14 +54,18 @@ class Survey:
     def unit(self, measure: str, wave: str) -> str:
         return "file's unit" if measure in self.unitless else unit_of(measure, wave)
 
-    def only(self, *measures: str) -> Self:
+    def only(self, *measures: str, wave: str | None = None) -> Self:
         """With these measures and their weights alone, which is quicker to aggregate."""
         kept = {*measures, *(MEASURES[measure].share_of for measure in measures)}
-        return replace(self, values={k: v for k, v in self.values.items() if k.measure in kept})
+        keys = (key for key in self.values if key.measure in kept and wave in (None, key.wave))
+        return replace(self, values={key: self.values[key] for key in keys})
 
     def take(self, rows: np.ndarray | slice) -> Self:
         values = {key: one[rows] for key, one in self.values.items()}
         return replace(self, times_s=self.times_s[rows], values=values, flagged=self.flagged[rows])
+
+    def between(self, range_s: tuple[float, float]) -> Self:
+        return self.take(self.rows_between(*range_s))
 
     def rows_between(self, start_s: float, end_s: float) -> slice:
         """The rows that overlap the range, or else the one nearest to it."""
@@ -100,11 +104,18 @@ class Survey:
         whole = self.values.get(key._replace(measure=measure.share_of or ""))
         weights = _weights(whole, len(values)) ** exponent
         is_known = ~np.isnan(values)
-        weights = weights.reshape(-1, *[1] * (values.ndim - 1)) * is_known
-        total = np.add.reduceat(np.where(is_known, values, 0) ** exponent * weights, firsts)
+        powers = np.where(is_known, values, 0) ** exponent
+        total, weight = (_weighted_sums(one, weights, firsts) for one in (powers, is_known))
         with np.errstate(invalid="ignore"):
-            mean = ratio(total, np.add.reduceat(weights, firsts))
+            mean = ratio(total, weight)
         return mean if exponent == 1 else mean ** (1 / exponent)
+
+
+def _weighted_sums(values: np.ndarray, weights: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    if len(firsts) == 1:
+        return np.einsum("i,i...->...", weights, values)[None]
+    weights = weights.astype(np.result_type(values, np.float32) if values.ndim > 1 else float)
+    return np.add.reduceat(values.T * weights, firsts, axis=-1).T
 
 
 def _weights(whole: np.ndarray | None, count: int) -> np.ndarray:

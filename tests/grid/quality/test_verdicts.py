@@ -144,3 +144,22 @@ def test_zeros_where_an_analyser_did_not_measure_do_not_hide_its_phase_order(sto
     log = quiet_log(7)
     study = study_of(store, log.assign(Unbalance_U=25_000.0 * (log.index.hour < 8)))
     assert finding(assess(study), "Voltage unbalance").value == pytest.approx(0.4)
+
+
+def test_a_long_log_is_judged_from_kept_values_as_from_its_rows(store):
+    log = quiet_log(8, "1min")
+    log["H5_UL1_[%]"] = np.random.default_rng(0).gamma(9, 0.5, len(log))
+    dataset = study_of(store, log).dataset
+    study = open_study(store, dataset)
+    assert study.overview.step_s == 600
+    rms = (log["H5_UL1_[%]"] ** 2).resample("10min").mean() ** 0.5
+    weeks = np.lib.stride_tricks.sliding_window_view(rms, 1008)
+    expected = np.quantile(weeks, 0.95, axis=1, method="inverted_cdf").max()
+    assert finding(assess(study), "Voltage 5th harmonic").value == pytest.approx(expected, 1e-3)
+    assert study.between((0, 3600)).overview.step_s == 60
+
+
+def test_a_logger_s_marker_is_no_power_factor(store):
+    log = quiet_log(1).assign(cos_phi=0.9)
+    log.iloc[3, -1] = 327.67
+    assert study_of(store, log).survey.overall()[Key("dpf")] == pytest.approx(0.9)

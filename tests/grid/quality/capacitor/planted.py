@@ -1,10 +1,12 @@
 """Logs made by adding a known bank to a load trace."""
 
+import weakref
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from grid.demo.mill import busy_spells, wander
 from grid.measurements.meaning import describe_columns
@@ -69,12 +71,16 @@ def found_and_false(true_steps, found_steps):
 
 def study_of(table, site=None, **settings):
     """The study of a table, read as an import would describe its columns."""
-    with TemporaryDirectory() as folder:
-        store = DatasetStore(Workspace.open(Path(folder)))
-        dataset = store.create("log", "trend", table, describe_columns(table), site=site)
-        return BankStudy.of(store, dataset, BankSettings(**settings))
+    folder = TemporaryDirectory()
+    store = DatasetStore(Workspace.open(Path(folder.name)))
+    dataset = store.create("log", "trend", table, describe_columns(table), site=site)
+    study = BankStudy.of(store, dataset, BankSettings(**settings))
+    # The study keeps its effects in the workspace, which therefore lasts as long as it does.
+    weakref.finalize(study, folder.cleanup)
+    return study
 
 
+@threadpool_limits.wrap(1, "blas")
 def thd_verdicts(trace, cases=200, *, rows=2688):
     """How often the interval holds a true effect of zero, and how often it shows one of 0.3."""
     covered = detected = 0
