@@ -11,6 +11,9 @@ from forecasting.losses.sources import latest_predictions
 from grid.errors import GridLensError
 from grid.network.study import Study
 
+# A week of seconds would be too much to solve and to draw, so finer data is shown as means.
+_FINEST_SHOWN_STEP_S = 60
+
 
 @dataclass(frozen=True)
 class Period:
@@ -83,6 +86,8 @@ def _last_measured(study: Study, days: int) -> Period:
     if end is None:
         raise GridLensError("The placed columns hold no values. Choose others under Placement.")
     recent = table.loc[end - pd.Timedelta(days=days + 2) : end]
+    if study.step_s < _FINEST_SHOWN_STEP_S:
+        recent = recent.resample(pd.Timedelta(seconds=_FINEST_SHOWN_STEP_S)).mean()
     if whole := whole_days(recent.index, days):
         return Period(recent.iloc[whole[-1]], is_whole_days=True)
     return Period(recent[recent.index > end - pd.Timedelta(days=days)])

@@ -27,6 +27,13 @@ def test_a_measured_overload_is_listed_and_missing_iron_loss_is_said(store):
     assert "The model has no iron loss" in page
 
 
+def test_seconds_are_shown_as_minutes_with_the_same_total(store):
+    dataset = store_loads(store, {"feeder_MW": np.full(86_400, 5)}, step="1s")
+    page = drawn(store, dataset)
+    assert f"lost {24 * 0.303582:.2f} MWh on Mon 1 Jan 2024" in page
+    assert len(page) < 500_000
+
+
 def test_entered_no_load_loss_adds_to_the_total(store):
     dataset = store_loads(store, {"Load R1_MW": [14.994] * 2})
     update_settings(store, dataset, lambda now: now.with_network("cigre-mv", no_load_kw={1: 20}))
