@@ -15,6 +15,9 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8050,
 ) -> None:
     """Run the dashboard."""
+    # Before NumPy loads. OpenBLAS's threads spin on cores that a job is using, and stall a page.
+    os.environ["OPENBLAS_DEFAULT_NUM_THREADS"] = "1"
+
     from app import server
     from app.access.accounts import Accounts
     from app.jobs.first_start import start_demo

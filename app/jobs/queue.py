@@ -30,7 +30,9 @@ def submit(
             # The shell exits at once, so the runner outlives the web worker that started it.
             subprocess.run(
                 ["/bin/sh", "-c", '"$@" &', "sh", *runner_command(job.id, heartbeat)],
-                env=os.environ | {"GRIDLENS_WORKSPACE": str(workspace.root)},
+                # A job may use every core, though the server that starts it keeps to one.
+                env=os.environ
+                | {"GRIDLENS_WORKSPACE": str(workspace.root), "OPENBLAS_DEFAULT_NUM_THREADS": "0"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

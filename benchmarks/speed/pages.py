@@ -1,0 +1,132 @@
+"""Pages and interactions, timed in Chromium from the action to the last paint."""
+
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+from statistics import median
+from urllib.request import urlopen
+
+import psutil
+from selenium import webdriver
+
+from app.datasets import current_store
+from benchmarks.speed.results import Timing
+from tests.browser.dashboard import Dashboard, chromium_options, serving
+
+_STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
+# The server imports its slower libraries some seconds after it starts.
+_SETTLING_S = 15
+
+
+def _zoom(chart):
+    return lambda turn: f"zoom('{chart}', {turn})"
+
+
+def _choose(control, *values, prop="value"):
+    return lambda turn: (
+        f"set({json.dumps(control)}, {json.dumps({prop: values[turn % len(values)]})})"
+    )
+
+
+# By dataset and page, its interactions. Each is a function from the round's number to a script.
+VISITS = {
+    ("loads", "home"): {},
+    ("loads", "data"): {
+        "zoom": _zoom("data"),
+        "other columns": _choose("data-series", ["NYC_MW", "WEST_MW"], ["NORTH_MW"]),
+    },
+    ("loads", "health"): {
+        "zoom": _zoom("health-comparison"),
+        "another column": _choose("health-column", "NYC_MW", "WEST_MW"),
+    },
+    ("loads", "leaderboard"): {
+        "zoom": _zoom("leaderboard-backtest"),
+        "another target": _choose("leaderboard-target", "NYC_MW", "WEST_MW"),
+    },
+    ("loads", "losses"): {"another time": _choose("losses-step", 3, 20)},
+    ("log", "data"): {"zoom": _zoom("data")},
+    ("log", "health"): {"zoom": _zoom("health-comparison")},
+    ("log", "harmonics"): {
+        "current in place of voltage": _choose({"harmonics-control": "wave"}, "i", "v"),
+        "another trend": _choose({"harmonics-control": "series"}, "thd:v:", "thd:i:"),
+        "select a range": _zoom("harmonics-trend"),
+    },
+    ("log", "capacitor"): {
+        "zoom": _zoom("capacitor-trend"),
+        "another quantity": _choose("capacitor-quantity", "p", "q"),
+        "another tab": _choose("capacitor-tabs", "sizing", "comparison"),
+    },
+}
+
+
+def page_timings(folder, targets_s, rounds, only):
+    """`targets_s` are those of a page and of an interaction."""
+    os.environ["SE_CHROMEDRIVER"] = shutil.which("chromedriver")
+    options = chromium_options()
+    options.add_argument("--no-sandbox")
+    started_s = time.perf_counter()
+    with serving(folder / "server.log") as url:
+        urlopen(f"{url}/healthz").close()
+        server = next(p for p in psutil.Process().children() if "serve" in p.cmdline())
+        ready_s = time.perf_counter() - started_s
+        yield Timing("The server answers", ready_s, _cpu_s(server), _peak_mb(server), 3)
+        time.sleep(_SETTLING_S)
+        yield Timing("An idle web worker", None, None, _peak_mb(server))
+        with webdriver.Chrome(options=options) as driver:
+            driver.set_script_timeout(600)
+            bench = _Bench(Dashboard(driver, url, folder / "downloads"), server, rounds)
+            for (name, page), interactions in VISITS.items():
+                if only in f"{name} {page}":
+                    yield from bench.visit(name, page, interactions, targets_s)
+        resident_mb = max(worker.memory_info().rss for worker in server.children()) / 2**20
+        yield Timing("A web worker, idle again after all this", None, None, resident_mb)
+
+
+class _Bench:
+    def __init__(self, dashboard, server, rounds):
+        self.dashboard, self.server, self.rounds = dashboard, server, rounds
+        self.browser = psutil.Process(dashboard.driver.service.process.pid)
+
+    def visit(self, name, page, interactions, targets_s):
+        self.dashboard.open(f"/jobs?dataset={current_store().named(name).id}")
+        self._run("")
+        drawn = []
+        for _ in range(1 + self.rounds):
+            self._run("menu('jobs')")
+            drawn.append(self._run(f"menu('{page}')"))
+        yield self._timing(f"{page} page, {name}", drawn, targets_s[0])
+        for what, script in interactions.items():
+            runs = [self._run(script(turn)) for turn in range(1 + self.rounds)]
+            yield self._timing(f"– {what}", runs, targets_s[1])
+
+    def _run(self, action):
+        server_s, browser_s = _cpu_s(self.server), _cpu_s(self.browser)
+        wall_s = self.dashboard.driver.execute_async_script(_STOPWATCH, action)
+        server_s = _cpu_s(self.server) - server_s
+        return wall_s, server_s + _cpu_s(self.browser) - browser_s, server_s
+
+    def _timing(self, name, runs, target_s):
+        """The first run is told apart, since it fills caches. Of the others, the median."""
+        faults = current_store().workspace.folder("logs") / "errors.log"
+        if faults.exists() or self.dashboard.find_all(".mantine-Notification-root"):
+            raise RuntimeError(f"{name} failed. See {faults}.")
+        if not all(wall_s for wall_s, _, _ in runs):
+            raise RuntimeError(f"{name} changed nothing on the page.")
+        wall_s, cpu_s, server_s = map(median, zip(*runs[1:], strict=True))
+        return Timing(name, wall_s, cpu_s, _peak_mb(self.server), target_s, runs[0][0], server_s)
+
+
+def _cpu_s(process):
+    return sum(sum(one.cpu_times()[:4]) for one in [process, *process.children(recursive=True)])
+
+
+def _peak_mb(server):
+    """As Linux records it."""
+    lines = (
+        line
+        for process in [server, *server.children()]
+        for line in Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    )
+    return max(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024

@@ -1,0 +1,48 @@
+// Runs `action`, and reports the seconds until the page has been painted for the last time.
+const [action, done] = arguments;
+const QUIET_MS = 600;
+if (!window.pendingCallbacks) {
+  const pending = (window.pendingCallbacks = new Set());
+  const send = window.fetch;
+  window.fetch = (address, options) => {
+    const response = send(address, options);
+    if (String(address).includes("_dash-update-component")) {
+      pending.add(response);
+      const read = (answer) => answer.clone().arrayBuffer();
+      response.then(read).finally(() => pending.delete(response));
+    }
+    return response;
+  };
+}
+
+const menu = (name) => document.getElementById(`menu-${name}`).click();
+const set = (id, props) => window.dash_clientside.set_props(id, props);
+// To a tenth of the axis, at another place in each round.
+function zoom(chart, round) {
+  const plot = document.querySelector(`#chart-${chart} .js-plotly-plot`);
+  const axis = plot._fullLayout.xaxis;
+  const [start, end] = (plot.wholeRange ??= axis.range.map((edge) => axis.r2l(edge)));
+  const at = (share) => axis.l2r(start + (share + round / 10) * (end - start));
+  Plotly.relayout(plot, { "xaxis.range[0]": at(0.1), "xaxis.range[1]": at(0.2) });
+}
+
+const started = performance.now();
+let painted = started;
+let frames = 0;
+let quietChecks = 0;
+const observer = new MutationObserver(() => {
+  frames += 1;
+  quietChecks = 0;
+  // A timer set within a frame's callback runs once that frame is painted.
+  requestAnimationFrame(() => setTimeout(() => ((painted = performance.now()), (frames -= 1))));
+});
+const watched = { subtree: true, childList: true, characterData: true, attributeFilter: ["d", "href"] };
+observer.observe(document.getElementById("page"), watched);
+eval(action);
+const timer = setInterval(() => {
+  quietChecks = frames || window.pendingCallbacks.size ? 0 : quietChecks + 1;
+  if (quietChecks * 50 < QUIET_MS) return;
+  clearInterval(timer);
+  observer.disconnect();
+  done((painted - started) / 1000);
+}, 50);
