@@ -9,6 +9,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from forecasting.calendar import DAY_SHARE, SPECIAL_DAYS, WEEKDAY, YEAR_SHARE
 from forecasting.encoding import Encoding, Reference
@@ -44,7 +45,7 @@ class Features(NamedTuple):
         """[example, feature], with what goes by lead cut down to at most so many leads."""
         count, reach, _ = self.paths.shape
         leads = np.unique(np.linspace(0, reach - 1, outline_points).round().astype(int))
-        parts = [self.recent, self.paths[:, leads], self.ahead[:, leads[::2]]]
+        parts = [self.recent, self.paths[:, leads]]
         return np.hstack([*(part.reshape(count, -1) for part in parts), self.context, self.marks])
 
 
@@ -91,11 +92,13 @@ class Encoder:
         lead_rows = origins[:, None] + 1 + np.arange(encoding.reach)
         calendar = self.history.calendar[lead_rows]
         neighbour_levels, *neighbour_changes = self._neighbours(origins)
+        ahead, ahead_at_origin = self._known_ahead(origins)
         differences = [
             *(standing for _, standing in references),
             *self._recent_summary(origins, series, window),
             *neighbour_changes,
             *self._detail(origins, series),
+            ahead_at_origin,
         ]
         moves = [self._known.mean_move(series, origins, span) for span in self._spans]
         context = [
@@ -112,7 +115,7 @@ class Encoder:
             recent=np.stack(channels, axis=-1) / pace[..., None],
             paths=np.stack([path for path, _ in references], axis=-1) / pace[..., None],
             standings=np.column_stack([standing[:, 0] for _, standing in references]) / pace,
-            ahead=self._known_ahead(origins),
+            ahead=ahead / pace[..., None],
             context=np.hstack(context, dtype=np.float32),
             marks=np.hstack(marks, dtype=np.float32),
             calendar=calendar,
@@ -205,7 +208,11 @@ class Encoder:
             for lags in ((1,), (7, 14, 21, 28))
         ]
         bases = [self.history.known[origins, series][:, None], *earlier]
-        return [np.nan_to_num((now - base) / scale) for base in bases]
+        parts = [(now - base) / scale for base in bases]
+        # How each input ended the step, against its mean, tells where it is heading.
+        inputs = slice(self.history.target_count, None)
+        ending = detail[origins, inputs, -1] - self.history.known[origins, inputs]
+        return [np.nan_to_num(part) for part in (*parts, ending / self._scales[inputs])]
 
     def _calendar(self, calendar: np.ndarray) -> list[np.ndarray]:
         first, last = calendar[:, 0], calendar[:, -1]
@@ -220,16 +227,32 @@ class Encoder:
             parts.append(_waves(first[:, YEAR_SHARE], [1, 2]))
         return parts
 
-    def _known_ahead(self, origins: np.ndarray) -> np.ndarray:
-        """Each input at each lead, and its change since the origin and since a day before."""
+    def _known_ahead(self, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The inputs at each lead, and at the origin, set against what the references had."""
         reach, day = self.encoding.reach, self.encoding.day_steps
-        parts = [np.empty((len(origins), reach, 0), np.float32)]
+        by_lead = [np.empty((len(origins), reach, 0), np.float32)]
+        at_origin = [np.empty((len(origins), 0), np.float32)]
+        # A reference repeats its last known day for as long as the leads go on.
+        repeated = np.append(0, 1 + np.arange(reach) % day)
         for column in range(self.history.ahead.shape[1]):
             coming = self._ahead.stretch(column, origins, 0, reach + 1)
-            day_before = self._ahead.stretch(column, origins, 1 - day, reach)
-            leads = coming[:, 1:]
-            parts.append(np.stack([leads, leads - coming[:, :1], leads - day_before], axis=-1))
-        return np.concatenate(parts, axis=-1)
+            days = [
+                self._ahead.stretch(column, origins, -back * day, min(reach, day) + 1)[:, repeated]
+                for back in range(1, 8)
+            ]
+            unusual = coming - np.mean(days, axis=0)
+            views = [coming, coming - days[0], unusual, _smoothed(unusual, max(day // 8, 1))]
+            # Many inputs act faster than in proportion, as the wind does.
+            views.append(coming**2 / 2 - np.mean(np.square(days), axis=0) / 2)
+            stacked = np.stack(views, axis=-1)
+            by_lead.append(stacked[:, 1:])
+            at_origin.append(stacked[:, 0])
+        return np.concatenate(by_lead, axis=-1), np.hstack(at_origin)
+
+
+def _smoothed(by_lead: np.ndarray, steps: int) -> np.ndarray:
+    """A forecast front may come a little early or late."""
+    return uniform_filter1d(by_lead, steps, axis=1, mode="nearest")
 
 
 def _waves(share: np.ndarray, orders: list[int]) -> np.ndarray:

@@ -32,7 +32,7 @@ class History:
     # Sound targets and then inputs, with the last value held over gaps.
     known: np.ndarray
     ahead: np.ndarray
-    # [row, target, block]: the course of the finer measurements within each step.
+    # [row, known column, block]: the course of the finer measurements within each step.
     detail: np.ndarray
     calendar: np.ndarray
 
@@ -107,7 +107,7 @@ def build_history(
         sound=past[list(task.targets)].to_numpy(float),
         known=_held(past),
         ahead=_held(grid[list(task.known_ahead)]),
-        detail=_detail(sound[list(task.targets)], times, task.step_s, source_step_s),
+        detail=_detail(sound[past.columns], times, task.step_s, source_step_s),
         calendar=calendar_table(times, country),
     )
 

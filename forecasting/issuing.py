@@ -110,7 +110,8 @@ def _wanted_steps(source: Source, task: Task, last_row: pd.Timestamp) -> tuple[i
         first = int(np.argmin(np.abs(starts - task.gap))) if task.gap else 0
         skipped, steps = int(starts[first]), int(starts[first + delivery_days(task)])
     if task.known_ahead:
-        steps = max(steps, int(np.sum(times[1:] <= _inputs_end(source, task))))
+        # Rows after the last measured target are there to be forecast.
+        steps = max(steps, int(np.sum(times[1:] <= source.table.index[-1])))
     return skipped, steps
 
 

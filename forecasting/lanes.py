@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 Index = np.ndarray | int
 
@@ -68,12 +67,14 @@ class Lanes:
 
     def stretch(self, lane: Index, origins: np.ndarray, offset: Index, length: int) -> np.ndarray:
         """[origin, step]: `length` rows, the first of them `offset` rows after each origin."""
-        if np.max(offset) + length + self.forecast_steps > 1 and self.forecast_steps:
+        if self.forecast_steps and np.asarray(offset).max() + length + self.forecast_steps > 1:
             offsets = np.reshape(offset, (-1, 1)) + np.arange(length)
             return self.at(np.reshape(lane, (-1, 1)), origins[:, None], offsets)
         values = self._measured.values
         start = lane * values.shape[1] + self._padding + origins + offset
-        return sliding_window_view(values.ravel(), length)[start]
+        # A sliding window view, without the checks that take most of a recursive step's time.
+        shape, strides = (values.size - length + 1, length), (values.itemsize,) * 2
+        return np.ndarray(shape, values.dtype, values, strides=strides)[start]
 
     def mean(self, lane: Index, origins: np.ndarray, span: int) -> np.ndarray:
         return (self.at(lane, origins, 0, "sums") - self.at(lane, origins, -span, "sums")) / span

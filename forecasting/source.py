@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from forecasting.history import History, build_history, measured_rows
+from forecasting.history import History, build_history, measured_rows, on_grid
 from forecasting.task import Task
 from grid.measurements.columns import Column
 from grid.measurements.dataset import Dataset
@@ -51,7 +51,8 @@ class Source:
         if task.inputs is not None:
             return task.inputs
         others = self.table.columns.difference([*task.targets, *task.known_ahead], sort=False)
-        changes = self.table[self.table.index < before].iloc[-_CORRELATED_ROWS:].diff()
+        rows = self.table[self.table.index < before].iloc[-_CORRELATED_ROWS:]
+        changes = on_grid(rows, task.step_s, source_step_s=self.step_s).diff()
         standard = ((changes - changes.mean()) / changes.std()).fillna(0)
         correlations = standard[others].T @ standard[list(task.targets)] / len(standard)
         strength = correlations.abs().max(axis=1)

@@ -14,13 +14,22 @@ from forecasting.features import Features
 from forecasting.lesson import Examples, Lesson
 from forecasting.models import architectures
 from forecasting.models.forecaster import ChangeForecaster, Epoch, Watcher, watch_nothing
-from forecasting.models.network_frame import OUTLINE_POINTS, SHORTCUT, build_network, network_inputs
+from forecasting.models.network_frame import (
+    AHEAD_SHORTCUT,
+    GAIN,
+    OUTLINE_POINTS,
+    SHORTCUT,
+    build_network,
+    network_inputs,
+    set_layer,
+)
 from forecasting.models.ridge import Ridge
 from forecasting.task import Recipe
 
 _STEPS_PER_EXECUTION = 25
 _MAX_EPOCH_EXAMPLES, _MAX_EPOCH_STEPS = 51_200, 2_000
 _UPDATE_SHARE = 0.3
+_GAINS = (1.0, 0.8, 0.6, 0.4, 0.2)
 # Set by pass over the examples, so that a short history is held back as much as a long one.
 _DECAY_PER_PASS = 0.3
 # Seeding is global in Keras, and models are built on several threads.
@@ -38,6 +47,7 @@ class Network(ChangeForecaster):
     def fit(self, lesson: Lesson, watch: Watcher = watch_nothing) -> None:
         recipe, check = lesson.recipe, lesson.validation_examples()
         share = 1.0 if self.model is None else _UPDATE_SHARE
+        gain = 1.0 if self.model is None else self.model.get_layer(GAIN).get_weights()[0]
         epochs = max(round(recipe.epochs * share), 1)
         cosine = np.cos(np.pi / 2 * (np.arange(epochs) + 0.5) / epochs) ** 2
 
@@ -47,6 +57,13 @@ class Network(ChangeForecaster):
 
         with tf.device(self._device.name):
             self._train(lesson, recipe.learning_rate * share * cosine, report)
+        set_layer(self.model, GAIN, gain if check is None else self._best_gain(check))
+
+    def _best_gain(self, check: Examples) -> float:
+        """On a short history a network learns noise too, and a part of its correction is best."""
+        linear = self._ridge.predict_changes(check.features)
+        correction = self.predict_changes(check.features) - linear
+        return min(_GAINS, key=lambda gain: check.error(linear + gain * correction))
 
     def errors_by_rate(self, lesson: Lesson, rates: np.ndarray, watch: Watcher) -> list[float]:
         """The validation error after a few steps at each learning rate in turn."""
@@ -79,7 +96,10 @@ class Network(ChangeForecaster):
         assert self.model is not None
         self._ridge.fit(lesson)
         weights = self._ridge.weights
-        self.model.get_layer(SHORTCUT).set_weights([weights[:-1], weights[-1]])
+        set_layer(self.model, SHORTCUT, weights[:-1], weights[-1])
+        set_layer(self.model, GAIN, 1.0)
+        if "ahead" in inputs:
+            set_layer(self.model, AHEAD_SHORTCUT, self._ridge.effects)
         if not self.model.compiled:
             self._batch_size = recipe.batch_size or self._device.batch_size(len(examples))
             decay_per_step = decay_per_pass * min(self._batch_size / len(examples), 0.25)
