@@ -51,7 +51,7 @@ def errors_figure(errors: dict[str, pd.DataFrame], x_title: str, unit: str) -> g
         figure.add_scatter(
             x=table.index, y=table["mae"], name=name, mode="lines+markers", line_color=color
         )
-    most = max(map(len, errors.values()))
+    most = len(next(iter(errors.values())))
     return figure.update_traces(marker_size=5).update_xaxes(dtick=1 if most <= 12 else None)
 
 

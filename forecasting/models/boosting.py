@@ -47,7 +47,7 @@ class Boosting(ChangeForecaster):
             trees = self.booster.num_trees()
         done = iter(range(1, trees + 1))
         stopping = [] if check is None else [lightgbm.early_stopping(_PATIENCE, verbose=False)]
-        leaves = int(np.clip(len(rows.get_label()) // 400, 7, 63))
+        leaves = int(np.clip(min(lesson.examples().changes.size, _MAX_ROWS) // 400, 7, 63))
         self.booster = lightgbm.train(
             _PARAMETERS | {"seed": recipe.seed, "num_leaves": leaves},
             rows,
