@@ -1,7 +1,7 @@
 // Notices jobs starting and ending, whoever started them. app/jobs/panel.py draws them.
 (() => {
   const IDLE_MS = 2000;
-  const BUSY_MS = 700;
+  const BUSY_MS = 1000;
   // Shorter than a relay's lease on the server.
   const RENEW_MS = 20000;
   const send = (id, data) => window.dash_clientside.set_props(id, { data });

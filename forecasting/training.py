@@ -153,6 +153,11 @@ def _try_all(contest: Contest, report: Report) -> None:
         except (OSError, MemoryError) as fault:
             faults.append(fault)
 
-    side_by_side(attempt, waiting)
+    try:
+        side_by_side(attempt, waiting)
+    except BaseException:
+        # After Ctrl-C the threads would otherwise train on, and hold the command open.
+        faults.append(InterruptedError())
+        raise
     if faults:
         raise faults[0]

@@ -56,7 +56,7 @@ class Visitor:
         has_input = any(self._matches(wire["id"]) for wire in spec["inputs"])
         return has_input and all(map(self._matches, needed))
 
-    def call(self, spec, trigger=None, value=None):
+    def call(self, spec, trigger=None, value=None, **query):
         """Call a callback, as if its input `trigger` had just been given `value`."""
         changed = []
         if trigger is not None:
@@ -76,7 +76,7 @@ class Visitor:
             "state": [self._filled(wire, with_value=True) for wire in spec["state"]],
             "changedPropIds": changed,
         }
-        response = self.request("POST", "/_dash-update-component", json=body)
+        response = self.request("POST", "/_dash-update-component", json=body, params=query)
         if response.status_code == 200:
             for key, props in response.json().get("response", {}).items():
                 self.components.setdefault(key, {}).update(props)

@@ -98,6 +98,6 @@ def _run_step(job_id: str, step_id: str) -> None:
             stdout=log,
             stderr=log,
             pass_fds=[heartbeat.descriptor],
-            start_new_session=True,
+            process_group=0,
             check=False,
         )

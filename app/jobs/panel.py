@@ -30,7 +30,7 @@ from app.settings import current_workspace
 from grid.workspace import Workspace
 
 _REQUEST, _STATES, _ENDED, _ACTION = "job-request", "job-states", "jobs-ended", "job-action"
-_RELAY_EVERY_S = 0.5
+_RELAY_EVERY_S = 0.75
 _PROBLEM_SHOWN_S = 24 * 3600
 _MOST_PROBLEMS_SHOWN = 3
 
@@ -112,7 +112,7 @@ def act_on_job(request: dict[str, str]) -> None:
 
 
 def job_button(label: str, action: str, job: Job) -> Component:
-    """assets/jobs.js takes the click, which a row drawn twice a second would otherwise lose."""
+    """assets/jobs.js takes the click, which a row drawn over and over would otherwise lose."""
     target: dict[str, Any] = {"data-job": job.id, "data-action": action}
     return html.Button(label, className=f"job-button job-{action}", **target)
 

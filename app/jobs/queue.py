@@ -37,7 +37,8 @@ def submit(
                 stdout=log,
                 stderr=log,
                 pass_fds=[heartbeat.descriptor],
-                start_new_session=True,
+                # Out of reach of Ctrl-C. A session of its own would undo its low priority on Linux.
+                process_group=0,
                 check=True,
             )
     return job

@@ -13,6 +13,7 @@ from grid.demo import mill
 from grid.measurements.store import DatasetStore
 from grid.workspace import Workspace, audit
 from tests.browser.dashboard import serving
+from tests.crowd import Crowd
 from tests.processes import snapshot
 from tests.small_loads import RIDGE, import_loads, runs_and_task
 from tests.visitor import Visitor
@@ -132,3 +133,13 @@ def test_the_same_click_works_for_an_operator_and_is_recorded(site, tmp_path):
     (event,) = audit.events(store.workspace, 1)
     assert (event.user, event.action, event.subject) == ("olga", "deleted", "Spare")
     assert "only-in-the-audit" in operator.open("/jobs")[0].text
+
+
+def test_several_users_browse_at_once(site):
+    """benchmarks/many_users.py does this with twenty, and times it."""
+    url, store, _ = site
+    crowd = Crowd(url, store, pause_s=(0, 0.3))
+    crowd.browse([("olga", PASSWORD), ("victor", PASSWORD)] * 2, duration_s=3)
+    assert crowd.timings
+    assert crowd.polls_s
+    assert crowd.errors == []

@@ -1,0 +1,104 @@
+"""Twenty signed-in users browse for two minutes under gunicorn while a job trains.
+
+Run as `uv run python -m benchmarks.many_users`, with GRIDLENS_TEST_DATA naming the real files.
+"""
+
+import os
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from app.access.accounts import Accounts
+from app.datasets import current_store
+from app.jobs import queue
+from app.jobs.kinds.train import Request
+from app.jobs.records import JobRecords
+from forecasting.run_store import RunStore
+from forecasting.task import Plan, Recipe
+from grid.demo import install_demo
+from tests.browser.dashboard import serving
+from tests.crowd import Crowd
+from tests.processes import GRIDLENS
+from tests.visitor import Visitor
+
+USERS, DURATION_S, PAUSE_S = 20, 120, (5, 15)
+PASSWORD = "a long password"
+
+
+def prepare(store):
+    install_demo(store)
+    loads = Path(os.environ["GRIDLENS_TEST_DATA"], "tasks", "zone-loads.csv.gz")
+    for command in (["import", "Zones", loads], ["train", "Zones", "--models", "ridge"]):
+        subprocess.run([GRIDLENS, *command], check=True, stdout=subprocess.DEVNULL)
+    accounts = [(f"user{number}", PASSWORD) for number in range(USERS)]
+    for number, account in enumerate(accounts):
+        Accounts(store.workspace).add(*account, "viewer" if number % 2 else "operator")
+    return accounts
+
+
+def start_training(store):
+    """The default models, with enough effort to outlast the browsing."""
+    runs = RunStore(store, store.named("Zones"))
+    plan = Plan(recipe=Recipe(effort=10))
+    request = Request(dataset_id=runs.dataset.id, task=runs.crowned().task, plan=plan)
+    parameters = request.model_dump(mode="json")
+    return queue.submit(store.workspace, "train", "Training", runs.dataset.id, parameters)
+
+
+def main(folder):
+    os.environ.update(
+        GRIDLENS_WORKSPACE=str(folder / "workspace"), GRIDLENS_DEMO="false", GRIDLENS_LOGIN="true"
+    )
+    store = current_store()
+    accounts = prepare(store)
+    with serving(folder / "server.log") as url:
+        (master,) = psutil.Process().children()
+        crowd = Crowd(url, store, PAUSE_S)
+        # Until each web worker has drawn each page, its memory grows by imports and caches.
+        for _ in range(6):
+            visitor = Visitor(url, *accounts[0]).load()
+            for view in crowd.views():
+                visitor.http.close()
+                visitor.open(*view)
+        job, memory_mb, over = start_training(store), [], threading.Event()
+
+        def weigh():
+            while not over.wait(1):
+                memory_mb.append(sum(w.memory_info().rss for w in master.children()) / 1e6)
+
+        threading.Thread(target=weigh, daemon=True).start()
+        try:
+            crowd.browse(accounts, DURATION_S)
+            state = JobRecords(store.workspace).get(job.id)
+        finally:
+            over.set()
+            queue.cancel(store.workspace, job.id)
+
+    timings = pd.DataFrame(crowd.timings, columns=["what", "s"])
+    print(timings.groupby("what").s.describe(percentiles=[0.5, 0.95]).round(2).to_string())
+    print(f"The job was {state.status} at the end: {state.message}")
+    print(
+        f"Errors: {len(crowd.errors)} {crowd.errors[:3]}; server log: {len(log_of(folder))} bytes"
+    )
+    for what, times_s in (("Page and zoom callbacks", timings.s), ("Polls", crowd.polls_s)):
+        median_s, slow_s = np.percentile(times_s, [50, 95])
+        print(
+            f"{what}: {len(times_s):,}, {np.mean(np.less(times_s, 1)):.1%} under 1 s, "
+            f"median {median_s:.2f} s, 95th percentile {slow_s:.2f} s"
+        )
+    quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(memory_mb, 4))
+    print(f"Web workers' resident memory by quarter of the time: {quarters} MB")
+
+
+def log_of(folder):
+    return (folder / "server.log").read_text()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
