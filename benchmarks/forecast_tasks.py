@@ -4,6 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from grid.measurements.dataset import Dataset
+from grid.measurements.importing import import_files
+from grid.measurements.reading.archives import InputFile
+from grid.measurements.reading.options import ReadOptions
+from grid.measurements.store import DatasetStore
+
 
 @dataclass(frozen=True)
 class BenchmarkTask:
@@ -18,12 +24,22 @@ class BenchmarkTask:
     target: str | None = None
 
     @property
+    def targets(self) -> list[str]:
+        return [self.target] if self.target else []
+
+    @property
     def path(self) -> Path:
         return next((data_folder() / "tasks").glob(f"{self.name}.csv*"))
 
 
 def data_folder() -> Path:
     return Path(os.environ["GRIDLENS_TEST_DATA"])
+
+
+def imported(store: DatasetStore, name: str) -> Dataset:
+    task = TASKS[name]
+    files = [InputFile(task.path, task.path.name)]
+    return import_files(store, name, files, ReadOptions(timezone=task.zone)).dataset
 
 
 def _lags(last: int, *seasons: int) -> tuple[int, ...]:

@@ -12,14 +12,11 @@ import numpy as np
 from keras import layers
 from numpy.lib.stride_tricks import sliding_window_view
 
-from benchmarks.forecast_tasks import TASKS
+from benchmarks.forecast_tasks import TASKS, imported
 from forecasting.backtest import Backtest
 from forecasting.source import Source
 from forecasting.task import Plan, Recipe
 from forecasting.task_setup import define_task
-from grid.measurements.importing import import_files
-from grid.measurements.reading.archives import InputFile
-from grid.measurements.reading.options import ReadOptions
 from grid.measurements.store import DatasetStore
 from grid.workspace import Workspace
 
@@ -27,14 +24,9 @@ _WINDOW = 24
 
 
 def backtest_of(store: DatasetStore, name: str, **choices: object) -> Backtest:
-    task = TASKS[name]
-    files = [InputFile(task.path, task.path.name)]
-    dataset = import_files(store, name, files, ReadOptions(timezone=task.zone)).dataset
-    plan, targets = (
-        Plan(test_steps=task.test_steps, **choices),
-        [task.target] if task.target else [],
-    )
-    defined = define_task(store, dataset, plan, targets=targets, horizon=task.horizon)
+    task, dataset = TASKS[name], imported(store, name)
+    plan = Plan(test_steps=task.test_steps, **choices)
+    defined = define_task(store, dataset, plan, targets=task.targets, horizon=task.horizon)
     return Backtest(Source.of(store, dataset), defined, plan)
 
 

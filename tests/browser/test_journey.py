@@ -33,7 +33,7 @@ def test_upload_retrain_leaderboard_losses_harmonics_capacitor_export(dashboard,
     dashboard.click("#menu-leaderboard")
     dashboard.text(".answer", "is the champion", timeout_s=400)
     assert [job.status for job in jobs.all()] == ["cancelled", "done"]
-    board = pd.read_csv(dashboard.download("#leaderboard-table .csv"))
+    board = pd.read_csv(dashboard.download("#leaderboard-table .save-csv"))
     mae = board.set_index(board["Model"].str.removesuffix(" (champion)"))["Test MAE"]
     assert mae[["Ridge", "Multi-output RNN", "Nodal LSTM"]].max() < mae["Seasonal naive"]
     assert mae["Seasonal naive"] < mae["Persistence"]
