@@ -30,7 +30,8 @@ TEMPLATE = go.layout.Template(
         "colorway": [BLUE, ORANGE, GREEN, PINK, SKY, GREY, "#6741d9", "#8c6d31"],
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
-        "margin": {"l": 8, "r": 8, "t": 32, "b": 8},
+        # Room for the usual labels. Where they need more, Plotly draws the chart a second time.
+        "margin": {"l": 76, "r": 16, "t": 44, "b": 68},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},

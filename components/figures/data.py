@@ -14,6 +14,7 @@ from components.time_axis import TimeAxis
 from grid.measurements.columns import Column
 
 _SPARKLINE_WIDTH = 118
+_FEWEST_POINTS = 1000
 # A line is broken where the rows stop for this many steps, and for this share of the view.
 _GAP_STEPS, _GAP_SHARE = 3, 0.005
 
@@ -35,6 +36,8 @@ def series_figure(
     phases = [columns[name].phase for name in table]
     is_by_phase = all(phases) and len({PHASE_COLORS[p] for p in phases if p}) == len(phases)
     breaks = _breaks(table.index)
+    # The browser's time goes with the points of all lines together.
+    points = min(points, max(2 * SCREEN_POINTS // max(len(phases), 1), _FEWEST_POINTS))
     for name, phase in zip(table, phases, strict=True):
         shown = pd.concat([_thinned(table[name], points), breaks]).sort_index(kind="stable")
         figure.add_scatter(

@@ -54,6 +54,8 @@ def chromium_options():
         "--window-size=1440,1000",
         "--disable-background-networking",
         "--disable-component-update",
+        # With no graphics card, emulating one costs more than drawing without.
+        "--disable-gpu",
         "--disable-quic",
         "--disable-sync",
         "--no-first-run",

@@ -41,7 +41,7 @@ def drop_zone() -> Component:
         "data-too-large": limits.TOO_LARGE,
     }
     samples = [html.A(one.title, href=f"/data/samples/{name}") for name, one in SAMPLES.items()]
-    return stack(
+    parts = [
         html.Button(
             [html.Strong("Drop files here, or click to choose"), html.Span(hint, className="hint")],
             id="data-drop",
@@ -56,7 +56,8 @@ def drop_zone() -> Component:
         html.Div(id="data-refusal", className="notice problem", role="alert"),
         dcc.Store("data-uploads"),
         html.Div(id="data-preview"),
-    )
+    ]
+    return html.Div(parts, className="stack data-upload")
 
 
 @callback(

@@ -21,7 +21,7 @@ from grid.quality.survey.measures import Key, title_of
 from grid.quality.survey.survey import Survey
 
 _STAGE_COLORS = {IDLE: "#f1f3f5", MELTING: "#f8e8f1", REFINING: "#e6f4fc"}
-_MOST_SHADED_STAGES, _MOST_DOTS = 40, 1_500
+_MOST_SHADED_STAGES, _MOST_DOTS = 40, 400
 
 ByPhase = Mapping[str, np.ndarray]
 
