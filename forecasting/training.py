@@ -21,6 +21,7 @@ from forecasting.run_store import RunStore
 from forecasting.source import Source
 from forecasting.task import Plan, Task
 from grid.errors import GridLensError
+from grid.measurements.known_ahead import mark_known_ahead
 from grid.progress import Report, report_nothing
 from grid.workspace.files import new_id
 
@@ -127,6 +128,7 @@ def _enter(runs: RunStore, run: Run, *, is_auxiliary: bool) -> None:
     """A task that the operator has trained stays theirs, and other analyses do not reorder it."""
     is_theirs = (record := runs.record(run.task)) is not None and not record.is_auxiliary
     runs.write_run(run)
+    mark_known_ahead(runs.store, runs.dataset, run.task.known_ahead, run.task.targets)
     if not (is_auxiliary and is_theirs):
         changes = {"last_trained": run.created, "is_auxiliary": is_auxiliary}
         runs.update_record(run.task, lambda record: record.model_copy(update=changes))

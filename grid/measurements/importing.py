@@ -13,6 +13,7 @@ from grid.measurements.columns import Column
 from grid.measurements.corrections import with_corrections
 from grid.measurements.dataset import Dataset, Site, Source
 from grid.measurements.joining import join_columns, join_tables
+from grid.measurements.known_ahead import without_superseded
 from grid.measurements.originals import KeepOriginals, copying_originals
 from grid.measurements.reading import limits
 from grid.measurements.reading.archives import InputFile
@@ -114,7 +115,9 @@ def extension(
     columns = join_columns(dataset.columns, new.columns)
     limits.check_column_count(len(columns), f'With these files, "{dataset.name}"')
     measured = [column for column in columns if not column.is_derived]
-    joined = join_tables([old, in_utc(new.table)], measured, replace=replace_values)
+    added = in_utc(new.table)
+    kept = without_superseded(store, dataset, old, added)
+    joined = join_tables([kept, added], measured, replace=replace_values)
     return Extension(
         Measurements(dataset.kind, joined.table, columns, zone),
         added_rows=len(joined.table) - len(old),

@@ -47,3 +47,27 @@ def test_what_cannot_be_done_gets_a_sentence_and_stores_nothing(gridlens, loads,
     assert (outcome.code, outcome.stdout) == (2, "")
     assert advice in outcome.stderr
     assert gridlens("tasks", "loads", "--json").json["tasks"] == []
+
+
+def test_a_newer_file_replaces_the_weather_ahead_and_nothing_measured(gridlens, tmp_path):
+    table = pd.read_csv(write_loads(tmp_path / "loads.csv"), index_col="time")
+    table = table.set_axis(["Load [MW]", "Wind"], axis=1)
+
+    def import_until(end, wind_error):
+        rows = table.iloc[:end].add([0, wind_error])
+        rows.iloc[-12:, 0] = None
+        rows.to_csv(tmp_path / "part.csv")
+        return gridlens("import", "site", tmp_path / "part.csv", "--json").json
+
+    def wind_errors():
+        stored = pd.read_csv(StringIO(gridlens("export", "site").stdout))["Wind"]
+        return (stored - table["Wind"].iloc[: len(stored)].to_numpy()).round(6).tolist()
+
+    import_until(700, 0)
+    options = ["--known-ahead", "Wind", "--horizon", 4, "--models", "ridge"]
+    assert gridlens("train", "site", *options).code == 0
+    assert len(gridlens("forecast", "site").stdout.splitlines()) == 1 + 12
+    assert import_until(704, 1)["differing_values"] == 688
+    assert wind_errors() == [0] * 688 + [1] * 16
+    import_until(700, 0)
+    assert wind_errors() == [0] * 688 + [1] * 16
