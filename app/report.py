@@ -12,7 +12,7 @@ from app.shell import all_pages
 from app.time_range import moment_text
 from components.chart import file_stem
 from components.report.document import Section, report_html
-from components.widgets import notice
+from components.widgets import answer, notice
 from grid.errors import GridLensError
 
 routes = Blueprint("report", __name__)
@@ -27,7 +27,7 @@ def make_report(visit: Visit, page_names: Sequence[str] = ()) -> str:
             f"Choose among: {', '.join(suitable)}."
         )
     pages = [page for name, page in suitable.items() if name in page_names or not page_names]
-    sections = [section for page in pages if (section := _section(page, visit))]
+    sections = [section for page in pages if (section := _section(page, visit, bool(page_names)))]
     selected_range = ""
     if visit.time_range and any(page.follows_time_range for page in pages):
         start, end = map(moment_text, visit.time_range)
@@ -39,13 +39,13 @@ def make_report(visit: Visit, page_names: Sequence[str] = ()) -> str:
     return report_html(visit.dataset, times, sections, selected_range)
 
 
-def _section(page: Page, visit: Visit) -> Section | None:
+def _section(page: Page, visit: Visit, is_asked_for: bool) -> Section | None:
     """A page that fails says why, and the others are still reported."""
     try:
-        body = (page.report or page.layout)(visit)
-        return (
-            None if body is None else Section(page.title, body, page.method, page.settings(visit))
-        )
+        if (body := (page.report or page.layout)(visit)) is not None:
+            return Section(page.title, body, page.method, page.settings(visit))
+        untrained = answer("There is no forecast to report yet. Train one on this page first.")
+        return Section(page.title, untrained, (), {}) if is_asked_for else None
     except Exception as error:
         return Section(page.title, notice(explain(error), is_problem=True), (), {})
 

@@ -1,14 +1,29 @@
-// dcc.Graph resizes every new chart, which draws it a second time and calls its zoom callback.
-// Plotly is loaded on demand, so it is mended when it arrives.
-Object.defineProperty(window, "Plotly", {
-  configurable: true,
-  set(Plotly) {
-    Object.defineProperty(window, "Plotly", { value: Plotly, writable: true });
-    const resize = Plotly.Plots.resize;
-    Plotly.Plots.resize = (plot) => {
+// Two mends to the way that Dash handles Plotly.
+(() => {
+  // dcc.Graph resizes every new chart, which draws it a second time and calls its zoom callback.
+  function skipNeedlessResizes({ Plots }) {
+    const resize = Plots.resize;
+    Plots.resize = (plot) => {
       const { width, height } = plot._fullLayout ?? {};
       const fits = Math.abs(width - plot.clientWidth) <= 1 && Math.abs(height - plot.clientHeight) <= 1;
       return fits ? Promise.resolve(plot) : resize(plot);
     };
-  },
-});
+  }
+
+  let library;
+  Object.defineProperty(window, "Plotly", {
+    configurable: true,
+    get: () => library,
+    set(loaded) {
+      if (!library) skipNeedlessResizes((library = loaded));
+    },
+  });
+
+  // Dash fetches Plotly when the first chart is due. The time spent on the overview is better.
+  setTimeout(() => {
+    const src = window._dashPlotlyJSURL;
+    if (src && !document.querySelector(`script[src="${src}"]`)) {
+      document.head.append(Object.assign(document.createElement("script"), { src }));
+    }
+  }, 2000);
+})();

@@ -45,7 +45,7 @@ TERMS = {
 _SPELLINGS = {name[0].upper() + name[1:]: name for name in TERMS if name.islower()} | {
     name: name for name in TERMS
 }
-_ANY_TERM = re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, _SPELLINGS))})(?![\w-])")
+_ANY_TERM = re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, _SPELLINGS))})(?!\w)")
 
 
 def term(text: str, explanation: str) -> Component:

@@ -19,7 +19,7 @@ TARGETS_S = {1: (1.0, 0.3), 10: (2.0, 1.0)}
 def main(
     data: Annotated[Path, typer.Argument(envvar="GRIDLENS_TEST_DATA", help="The real files.")],
     scale: Annotated[int | None, typer.Option(help="Only this size: 1 or 10.")] = None,
-    only: Annotated[str, typer.Option(help="Only the pages whose name holds this.")] = "",
+    only: Annotated[str, typer.Option(help="Only the pages that match, such as 'log data'.")] = "",
     with_commands: Annotated[bool, typer.Option("--commands/--no-commands")] = True,
     rounds: Annotated[int, typer.Option(min=1, help="Repeats after the first time.")] = 3,
     keep: Annotated[Path | None, typer.Option(help="Keep the workspaces here, to reuse.")] = None,
@@ -32,6 +32,7 @@ def main(
             print(f"\n{size} × the usual size, on {os.cpu_count()} cores\n\n{HEADER}", flush=True)
             for timing in chain(
                 _prepared(data, size, folder),
+                pages.start_timings(folder),
                 pages.page_timings(folder, TARGETS_S[size], rounds, only),
                 commands.other_commands() if with_commands else (),
             ):

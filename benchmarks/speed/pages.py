@@ -1,23 +1,21 @@
 """Pages and interactions, timed in Chromium from the action to the last paint."""
 
 import json
-import os
-import shutil
+import re
 import time
 from pathlib import Path
 from statistics import median
 from urllib.request import urlopen
 
 import psutil
-from selenium import webdriver
 
 from app.datasets import current_store
 from benchmarks.speed.results import Timing
-from tests.browser.dashboard import Dashboard, chromium_options, serving
+from tests.browser.dashboard import open_dashboard, serving
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
 # The server imports its slower libraries some seconds after it starts.
-_SETTLING_S = 15
+_SETTLING_S = 12
 
 
 def _zoom(chart):
@@ -61,40 +59,47 @@ VISITS = {
 }
 
 
-def page_timings(folder, targets_s, rounds, only):
-    """`targets_s` are those of a page and of an interaction."""
-    os.environ["SE_CHROMEDRIVER"] = shutil.which("chromedriver")
-    options = chromium_options()
-    options.add_argument("--no-sandbox")
+def start_timings(folder):
     started_s = time.perf_counter()
     with serving(folder / "server.log") as url:
         urlopen(f"{url}/healthz").close()
-        server = next(p for p in psutil.Process().children() if "serve" in p.cmdline())
-        ready_s = time.perf_counter() - started_s
+        ready_s, server = time.perf_counter() - started_s, _server()
         yield Timing("The server answers", ready_s, _cpu_s(server), _peak_mb(server), 3)
+
+
+def page_timings(folder, targets_s, rounds, only):
+    """`targets_s` are those of a page and of an interaction."""
+    with open_dashboard(folder) as dashboard:
+        server = _server()
         time.sleep(_SETTLING_S)
-        yield Timing("An idle web worker", None, None, _peak_mb(server))
-        with webdriver.Chrome(options=options) as driver:
-            driver.set_script_timeout(600)
-            bench = _Bench(Dashboard(driver, url, folder / "downloads"), server, rounds)
-            for (name, page), interactions in VISITS.items():
-                if only in f"{name} {page}":
-                    yield from bench.visit(name, page, interactions, targets_s)
-        resident_mb = max(worker.memory_info().rss for worker in server.children()) / 2**20
-        yield Timing("A web worker, idle again after all this", None, None, resident_mb)
+        yield Timing("An idle web worker", None, None, _resident_mb(server))
+        bench = _Bench(dashboard, server, rounds)
+        for (name, page), interactions in VISITS.items():
+            if re.search(only, f"{name} {page}"):
+                yield from bench.visit(name, page, interactions, targets_s)
+        time.sleep(_SETTLING_S)
+        yield Timing("A web worker, idle again after all this", None, None, _resident_mb(server))
+
+
+def _server():
+    return next(child for child in psutil.Process().children() if "serve" in child.cmdline())
+
+
+def _resident_mb(server):
+    return max(worker.memory_info().rss for worker in server.children()) / 2**20
 
 
 class _Bench:
     def __init__(self, dashboard, server, rounds):
         self.dashboard, self.server, self.rounds = dashboard, server, rounds
-        self.browser = psutil.Process(dashboard.driver.service.process.pid)
+        dashboard.driver.set_script_timeout(600)
+        dashboard.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+        dashboard.open("/jobs")
 
     def visit(self, name, page, interactions, targets_s):
-        self.dashboard.open(f"/jobs?dataset={current_store().named(name).id}")
-        self._run("")
-        drawn = []
-        for _ in range(1 + self.rounds):
-            self._run("menu('jobs')")
+        dataset_id, drawn = current_store().named(name).id, []
+        for turn in range(1 + self.rounds):
+            self._run(f"set('location', {{href: '/jobs?dataset={dataset_id}&turn={turn}'}})")
             drawn.append(self._run(f"menu('{page}')"))
         yield self._timing(f"{page} page, {name}", drawn, targets_s[0])
         for what, script in interactions.items():
@@ -102,10 +107,15 @@ class _Bench:
             yield self._timing(f"– {what}", runs, targets_s[1])
 
     def _run(self, action):
-        server_s, browser_s = _cpu_s(self.server), _cpu_s(self.browser)
+        server_s, browser_s = _cpu_s(self.server), self._browser_cpu_s()
         wall_s = self.dashboard.driver.execute_async_script(_STOPWATCH, action)
         server_s = _cpu_s(self.server) - server_s
-        return wall_s, server_s + _cpu_s(self.browser) - browser_s, server_s
+        return wall_s, server_s + self._browser_cpu_s() - browser_s, server_s
+
+    def _browser_cpu_s(self):
+        """Of the page's main thread."""
+        metrics = self.dashboard.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
     def _timing(self, name, runs, target_s):
         """The first run is told apart, since it fills caches. Of the others, the median."""

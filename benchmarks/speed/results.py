@@ -13,7 +13,7 @@ HEADER = (
 class Timing:
     name: str
     wall_s: float | None
-    # Of the command, or of the server and the browser together.
+    # Of the command, or of the server and the browser's main thread together.
     cpu_s: float | None
     # Of the command, or of the largest web worker so far.
     peak_mb: float

@@ -1,6 +1,6 @@
 // Runs `action`, and reports the seconds until the page has been painted for the last time.
 const [action, done] = arguments;
-const QUIET_MS = 600;
+const QUIET_MS = 400;
 if (!window.pendingCallbacks) {
   const pending = (window.pendingCallbacks = new Set());
   const send = window.fetch;

@@ -1,5 +1,6 @@
 """The real server and a real browser, for tests and benchmarks."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -63,6 +64,18 @@ def chromium_options():
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     return options
+
+
+@contextmanager
+def open_dashboard(folder):
+    """A server and a browser outside pytest."""
+    # Named outright, or Selenium goes online to look for a driver.
+    os.environ["SE_CHROMEDRIVER"] = shutil.which("chromedriver") or "chromedriver"
+    options = chromium_options()
+    # As dash.testing starts it, since Chromium's sandbox does not start as root.
+    options.add_argument("--no-sandbox")
+    with serving(folder / "server.log") as url, webdriver.Chrome(options=options) as driver:
+        yield Dashboard(driver, url, folder / "downloads")
 
 
 class Dashboard:

@@ -82,7 +82,8 @@ def _body(store: DatasetStore, datasets: list[Dataset], done: Sequence[str] = ()
 def _next_turn(waiting: list[str], done: Sequence[str]) -> Component:
     """Dash does not let a callback's output set it off again, so a timer does."""
     progress = dcc.Store(_WAITING, data={"waiting": waiting, "done": list(done)})
-    return html.Div([progress, dcc.Interval(_TIMER, interval=50, max_intervals=1)], key=new_id())
+    timer = dcc.Interval(_TIMER, interval=50, max_intervals=1)
+    return html.Div([progress, timer], className="overview-waiting", key=new_id())
 
 
 def _sentence(pressing: list[Entry], waiting: int) -> str:

@@ -19,6 +19,7 @@ from forecasting.run_store import RunStore
 from forecasting.task import Task
 from grid.measurements.columns import Quantity
 from grid.measurements.dataset import Dataset
+from grid.measurements.reading.options import counted
 from grid.measurements.store import DatasetStore
 from grid.network.study import Study, suits_losses
 from grid.quality.capacitor import wording as bank_wording
@@ -81,8 +82,8 @@ def capacitor_bank(store: DatasetStore, dataset: Dataset) -> Iterator[Item]:
         )
         if missed := int((monthly_pf < target).sum()):
             text = (
-                f"The lagging PF misses its target of {target:g} in {missed} of {len(monthly_pf)} "
-                f"months, and falls to {monthly_pf.min():.3f}."
+                f"The lagging PF misses its target of {target:g} in {missed} of "
+                f"{counted(len(monthly_pf), 'month')}, and falls to {monthly_pf.min():.3f}."
             )
             yield item("Power factor", text, "sizing")
 
