@@ -1,4 +1,4 @@
-// Two mends to the way that Dash handles Plotly.
+// Three mends to the way that Dash handles Plotly.
 (() => {
   // dcc.Graph resizes every new chart, which draws it a second time and calls its zoom callback.
   function skipNeedlessResizes({ Plots }) {
@@ -10,12 +10,29 @@
     };
   }
 
+  // Charts in the window are painted first. The others follow, one after each frame.
+  function drawVisibleFirst(Plotly) {
+    const react = Plotly.react;
+    const nextFrame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 20)));
+    let queue = Promise.resolve();
+    Plotly.react = (plot, figure) => {
+      const { top, bottom } = plot.getBoundingClientRect();
+      if (bottom > 0 && top < innerHeight) return react(plot, figure);
+      const drawn = queue.then(nextFrame).then(() => plot.isConnected && react(plot, figure));
+      queue = drawn.catch(() => {});
+      return drawn;
+    };
+  }
+
   let library;
   Object.defineProperty(window, "Plotly", {
     configurable: true,
     get: () => library,
     set(loaded) {
-      if (!library) skipNeedlessResizes((library = loaded));
+      if (library) return;
+      library = loaded;
+      skipNeedlessResizes(library);
+      drawVisibleFirst(library);
     },
   });
 

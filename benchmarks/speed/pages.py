@@ -108,9 +108,9 @@ class _Bench:
 
     def _run(self, action):
         server_s, browser_s = _cpu_s(self.server), self._browser_cpu_s()
-        wall_s = self.dashboard.driver.execute_async_script(_STOPWATCH, action)
+        wall_s, window_s = self.dashboard.driver.execute_async_script(_STOPWATCH, action)
         server_s = _cpu_s(self.server) - server_s
-        return wall_s, server_s + self._browser_cpu_s() - browser_s, server_s
+        return wall_s, server_s + self._browser_cpu_s() - browser_s, server_s, window_s
 
     def _browser_cpu_s(self):
         """Of the page's main thread."""
@@ -122,10 +122,12 @@ class _Bench:
         faults = current_store().workspace.folder("logs") / "errors.log"
         if faults.exists() or self.dashboard.find_all(".mantine-Notification-root"):
             raise RuntimeError(f"{name} failed. See {faults}.")
-        if not all(wall_s for wall_s, _, _ in runs):
+        if not all(run[0] for run in runs):
             raise RuntimeError(f"{name} changed nothing on the page.")
-        wall_s, cpu_s, server_s = map(median, zip(*runs[1:], strict=True))
-        return Timing(name, wall_s, cpu_s, _peak_mb(self.server), target_s, runs[0][0], server_s)
+        wall_s, cpu_s, server_s, window_s = map(median, zip(*runs[1:], strict=True))
+        return Timing(
+            name, wall_s, cpu_s, _peak_mb(self.server), target_s, runs[0][0], server_s, window_s
+        )
 
 
 def _cpu_s(process):

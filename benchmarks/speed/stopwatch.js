@@ -1,4 +1,4 @@
-// Runs `action`, and reports the seconds until the page has been painted for the last time.
+// Runs `action`, and reports the seconds until the last paint of the whole page, and of the window.
 const [action, done] = arguments;
 const QUIET_MS = 400;
 if (!window.pendingCallbacks) {
@@ -26,15 +26,28 @@ function zoom(chart, round) {
   Plotly.relayout(plot, { "xaxis.range[0]": at(0.1), "xaxis.range[1]": at(0.2) });
 }
 
+function isInWindow(node) {
+  const { top, bottom } = node.getBoundingClientRect?.() ?? {};
+  return bottom > 0 && top < innerHeight;
+}
+
 const started = performance.now();
 let painted = started;
+let paintedInWindow = started;
 let frames = 0;
 let quietChecks = 0;
-const observer = new MutationObserver(() => {
+const observer = new MutationObserver((changes) => {
   frames += 1;
   quietChecks = 0;
   // A timer set within a frame's callback runs once that frame is painted.
-  requestAnimationFrame(() => setTimeout(() => ((painted = performance.now()), (frames -= 1))));
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      painted = performance.now();
+      const cards = new Set(changes.map(({ target }) => target.closest?.(".card") ?? target));
+      if ([...cards].some(isInWindow)) paintedInWindow = painted;
+      frames -= 1;
+    }),
+  );
 });
 const watched = { subtree: true, childList: true, characterData: true, attributeFilter: ["d", "href"] };
 observer.observe(document.getElementById("page"), watched);
@@ -44,5 +57,5 @@ const timer = setInterval(() => {
   if (quietChecks * 50 < QUIET_MS) return;
   clearInterval(timer);
   observer.disconnect();
-  done((painted - started) / 1000);
+  done([painted, paintedInWindow].map((time) => (time - started) / 1000));
 }, 50);

@@ -89,7 +89,7 @@ def learning_figure(entries: Sequence[Entry]) -> go.Figure:
         }
         for name, (errors, dash) in curves.items():
             figure.add_scatter(
-                x=list(range(1, len(errors) + 1)),
+                x=list(range(1, len(entry.curve) + 1)),
                 y=errors,
                 name=f"{entry.label}, {name}",
                 mode="lines",

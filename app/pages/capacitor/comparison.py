@@ -13,7 +13,7 @@ from app.time_range import TimeRange, parse_time_range, zoomed_time_range
 from components.chart import Chart, csv_download
 from components.figures.capacitor import comparison as figures
 from components.thinning import is_zoom
-from components.widgets import card, data_table, folded, side_by_side, stack
+from components.widgets import card, data_table, folded, hint, side_by_side, stack
 from grid.measurements.dataset import Dataset
 from grid.quality.capacitor import wording
 from grid.quality.capacitor.log import LABELS, signal_columns
@@ -85,7 +85,7 @@ def _effects(dataset: Dataset, study: BankStudy) -> list[Component]:
     wide = {"Quantity": {"flex": 2.0}, "95 % interval": {"flex": 1.5}}
     table = card(
         "On minus off",
-        html.P(" ".join([*wording.notes(study), method]), className="hint"),
+        hint(" ".join([*wording.notes(study), method])),
         data_table(
             "capacitor-effects",
             figures.effects_table(totals),

@@ -1,12 +1,11 @@
 """The tab that says whether the installed bank is safe."""
 
-from dash import html
 from dash.development.base_component import Component
 
 from app.pages.capacitor.studies import settings_form
 from components.chart import Chart
 from components.figures.capacitor.safety import duty_table, impedance_figure
-from components.widgets import KeyFigure, answer, card, data_table, notice, stack
+from components.widgets import KeyFigure, answer, card, data_table, hint, notice, stack
 from grid.measurements.dataset import Dataset
 from grid.quality.capacitor import wording
 from grid.quality.capacitor.safety import DUTY_LIMITS_PCT, Assessment
@@ -54,12 +53,14 @@ def assessment_figures(assessment: Assessment, thd_label: str) -> list[KeyFigure
 
 
 def _duty(study: BankStudy, installed: Assessment) -> Component:
-    hint = "At the 99th percentile of the voltage and the 95th of each harmonic, with the bank on."
+    advice = (
+        "At the 99th percentile of the voltage and the 95th of each harmonic, with the bank on."
+    )
     if study.settings.capacitor_voltage_v is None:
-        hint += (
+        advice += (
             " The capacitors are taken to be rated for the nominal voltage behind their reactor."
         )
     broken = {"condition": "params.value.startsWith('Above')", "style": {"color": "var(--broken)"}}
     options = {name: {"cellStyle": {"styleConditions": [broken]}} for name in DUTY_LIMITS_PCT}
     table = data_table("capacitor-duty", duty_table(installed.duty_pct), column_options=options)
-    return card("Duty of the capacitors", html.P(hint, className="hint"), table)
+    return card("Duty of the capacitors", hint(advice), table)

@@ -10,7 +10,16 @@ from app.pages.capacitor.safety import assessment_figures
 from app.pages.capacitor.studies import settings_form, stored_study
 from components.chart import Chart
 from components.figures.capacitor.safety import impedance_figure, months_figure
-from components.widgets import KeyFigure, answer, card, notice, side_by_side, significant, stack
+from components.widgets import (
+    KeyFigure,
+    answer,
+    card,
+    hint,
+    notice,
+    side_by_side,
+    significant,
+    stack,
+)
 from grid.measurements.dataset import Dataset
 from grid.quality.capacitor import wording
 from grid.quality.capacitor.billing import NO_BANK, Design
@@ -63,7 +72,7 @@ def _slider(name: str, label: str, value: float, step: float, marks: dict[float,
         marks=[{"value": at, "label": text} for at, text in marks.items()],
         thumbLabel=label,
     )
-    return html.Div([html.P(label, className="hint"), slider])
+    return html.Div([hint(label), slider])
 
 
 def _outcome(dataset: Dataset, study: BankStudy, design: Design, detuning: float) -> Component:

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, html
+from dash import ALL, Input, Output, State, callback, ctx
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -16,7 +16,7 @@ from components.chart import Chart, csv_download
 from components.figures.capacitor.comparison import trend_figure, trend_table
 from components.figures.capacitor.switchings import SHORT_CIRCUIT, delivery_figure, events_table
 from components.thinning import is_zoom
-from components.widgets import card, data_table, significant, stack
+from components.widgets import card, data_table, hint, significant, stack
 from grid.errors import GridLensError
 from grid.measurements.dataset import Dataset
 from grid.quality.capacitor.log import signal_columns
@@ -81,21 +81,23 @@ def _marking_controls(study: BankStudy) -> list[Component]:
         dmc.TextInput(id="capacitor-to", label="To", w=230),
         dmc.NumberInput(id="capacitor-step", label="Step", value=1, allowDecimal=False, w=70),
     ]
-    hint = "Drag over a range on the chart, or type its ends, then say what the bank did in it."
-    return [html.P(hint, className="hint"), dmc.Group([*fields, *buttons], align="end", gap="xs")]
+    advice = "Drag over a range on the chart, or type its ends, then say what the bank did in it."
+    return [hint(advice), dmc.Group([*fields, *buttons], align="end", gap="xs")]
 
 
 def _events(study: BankStudy) -> Component:
     table = events_table(study).tail(_LISTED).reset_index()
     formats = {name: "+,.3~r" for name in table.columns if name.startswith("Δ")}
-    hint = "Double-click a time to correct it. Removing a switching undoes the spell that follows."
+    advice = (
+        "Double-click a time to correct it. Removing a switching undoes the spell that follows."
+    )
     if implied_mva := study.implied_short_circuit_mva:
-        hint = (
+        advice = (
             f"Together they imply a short-circuit power of {significant(implied_mva)} MVA, "
-            f"tap changes left out. {hint}"
+            f"tap changes left out. {advice}"
         )
     if len(study.events) > _LISTED:
-        hint += f" These are the last {_LISTED:,}; the CSV holds all."
+        advice += f" These are the last {_LISTED:,}; the CSV holds all."
     # As text, or the grid's date picker would drop the offset from UTC.
     time_column = {"editable": True, "cellDataType": "text", "minWidth": 220}
     grid = data_table(
@@ -107,7 +109,7 @@ def _events(study: BankStudy) -> Component:
         dashGridOptions={"rowSelection": {"mode": "singleRow", "enableClickSelection": True}},
     )
     remove = dmc.Button("Not a switching", id="capacitor-remove", size="xs", variant="default")
-    return card("Each switching", html.P(hint, className="hint"), grid, dmc.Group(remove))
+    return card("Each switching", hint(advice), grid, dmc.Group(remove))
 
 
 def _time(text: str | None) -> datetime:

@@ -5,11 +5,10 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
-from dash import html
 from dash.development.base_component import Component
 
 from components.figures.data import sparkline
-from components.widgets import data_table, significant, stack
+from components.widgets import data_table, hint, significant, stack
 from grid.errors import GridLensError
 from grid.measurements.columns import Column, Phase, Quantity
 from grid.measurements.meaning import usual_unit
@@ -53,8 +52,8 @@ def column_table(table_id: str, outline: Outline, columns: Sequence[Column]) -> 
         column_options=options,
         dashGridOptions={"singleClickEdit": True, "stopEditingWhenCellsLoseFocus": True},
     )
-    hint = "Click a blue cell to correct it. The choice is remembered for that header."
-    return stack(html.P(hint, className="hint"), grid)
+    advice = "Click a blue cell to correct it. The choice is remembered for that header."
+    return stack(hint(advice), grid)
 
 
 def _row(column: Column, outline: Outline, place: int) -> dict[str, Any]:

@@ -6,13 +6,12 @@ from dash.development.base_component import Component
 
 from app.datasets import current_store
 from app.notifications import notify
-from app.page import DATASET_ID, LOCATION, REDRAW, Visit
+from app.page import DATASET_ID, LOCATION, Visit, redraw_page
 from app.pages.data.options_form import control
 from components.widgets import folded, stack
 from grid.measurements.dataset import Dataset
 from grid.measurements.importing import set_timezone
 from grid.measurements.site import check_country, check_timezone, countries
-from grid.workspace.files import new_id
 
 
 def settings(visit: Visit) -> Component:
@@ -79,7 +78,7 @@ def save_settings(
     if country != dataset.site.country:
         store.update_site(dataset, country=country and check_country(country))
     notify("Saved.")
-    set_props(REDRAW, {"data": new_id()})
+    redraw_page()
 
 
 @callback(Input("data-delete", "submit_n_clicks"), DATASET_ID, prevent_initial_call=True)
@@ -103,4 +102,4 @@ def remove_the_demo(confirmations: int | None) -> None:
 def _leave(message: str) -> None:
     notify(message)
     set_props(LOCATION, {"search": ""})
-    set_props(REDRAW, {"data": new_id()})
+    redraw_page()

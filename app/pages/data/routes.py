@@ -1,6 +1,5 @@
 """Uploads and downloads, which stream: a callback would hold a whole file in memory."""
 
-import re
 from urllib.parse import quote
 
 from flask import Blueprint, Response, jsonify, request, send_file
@@ -8,6 +7,7 @@ from flask import Blueprint, Response, jsonify, request, send_file
 from app.datasets import current_store
 from app.errors import explain
 from app.settings import current_workspace
+from components.chart import file_stem
 from grid.csv_export import csv_pieces
 from grid.demo.samples import SAMPLES
 from grid.errors import GridLensError
@@ -42,7 +42,7 @@ def download_table(dataset_id: str, view: str) -> Response:
     store = current_store()
     dataset = store.get(dataset_id)
     pieces = dataset_csv(store, dataset, cleaned=view == "cleaned")
-    name = quote(re.sub(r"\W+", "-", f"{dataset.label} {view}").strip("-"))
+    name = quote(file_stem(f"{dataset.label} {view}"))
     # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
     response = Response((p for part in (["\ufeff"], pieces) for p in part), mimetype="text/csv")
     response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{name}.csv"

@@ -1,18 +1,17 @@
 """The folded section that makes and removes derived signals."""
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, html, no_update
+from dash import ALL, Input, State, callback, ctx, html
 from dash.development.base_component import Component
 
 from app.address import go_to
 from app.datasets import current_store
 from app.notifications import notify
-from app.page import DATASET_ID, REDRAW, redraw_page
-from components.widgets import folded
+from app.page import DATASET_ID, redraw_page
+from components.widgets import folded, hint
 from grid.measurements.cleaning.health import signal_columns
 from grid.measurements.dataset import Dataset
 from grid.measurements.derived.editing import add_signal, formula, remove_signal
-from grid.workspace.files import new_id
 
 _HINT = (
     "Add the lines that import and subtract those that export, and the net flow is positive on "
@@ -57,7 +56,7 @@ def section(dataset: Dataset) -> Component:
     ]
     return folded(
         "Derived signals",
-        html.P(_HINT, className="hint"),
+        hint(_HINT),
         dmc.Group(form, align="flex-end", gap="sm"),
         html.Div(signals, id="health-signals"),
     )
@@ -92,15 +91,14 @@ def add_derived(
 
 
 @callback(
-    Output(REDRAW, "data", allow_duplicate=True),
     Input({"health-remove": ALL}, "n_clicks"),
     DATASET_ID,
     prevent_initial_call=True,
 )
-def remove_derived(clicks: list[int | None], dataset_id: str) -> object:
+def remove_derived(clicks: list[int | None], dataset_id: str) -> None:
     if not any(clicks):
-        return no_update
+        return
     store = current_store()
     name = bytes.fromhex(ctx.triggered_id["health-remove"]).decode()
     remove_signal(store, store.get(dataset_id), name)
-    return new_id()
+    redraw_page()

@@ -14,7 +14,7 @@ from app.pages.health.selection import DECIDED, SELECTION
 from components.figures.health import REASON_LABELS
 from components.thinning import zoomed_range
 from components.time_axis import TimeAxis
-from components.widgets import card, data_table, table_rows
+from components.widgets import card, data_table, hint, table_rows
 from grid.measurements.cleaning.decisions import (
     Decision,
     decide,
@@ -41,11 +41,11 @@ _WIDTHS = {
 
 def findings_card(store: DatasetStore, dataset: Dataset, health: ColumnHealth) -> Component:
     findings = _findings(health)
-    hint = "Click a finding to see it in the chart."
+    advice = "Click a finding to see it in the chart."
     if findings.empty:
-        hint = "Nothing was found. To exclude a span all the same, zoom the chart to it."
+        advice = "Nothing was found. To exclude a span all the same, zoom the chart to it."
     elif findings["Finding"].value_counts().max() >= _LISTED:
-        hint += f" The {_LISTED} longest of each kind are listed, and the chart's CSV has all."
+        advice += f" The {_LISTED} longest of each kind are listed, and the chart's CSV has all."
     table = data_table(
         "health-findings",
         findings,
@@ -64,7 +64,7 @@ def findings_card(store: DatasetStore, dataset: Dataset, health: ColumnHealth) -
     ]
     return card(
         f"Findings in {health.column.name}",
-        html.P(hint, className="hint"),
+        hint(advice),
         html.Div(table, hidden=findings.empty),
         dmc.Group(form, align="flex-end", gap="sm"),
         html.Div(_decisions(store, dataset), id="health-decisions"),

@@ -1,11 +1,10 @@
 """The page's opening answer, and the table of every column."""
 
 import pandas as pd
-from dash import html
 from dash.development.base_component import Component
 
 from components.figures.health import REASON_LABELS
-from components.widgets import KeyFigure, answer, data_table, folded, significant
+from components.widgets import KeyFigure, answer, data_table, folded, hint, significant
 from grid.measurements.cleaning.health import Health
 from grid.measurements.cleaning.reasons import FAULTS, Reason
 
@@ -60,7 +59,7 @@ def every_column(health: Health) -> Component:
     table.insert(0, "Present (%)", present_pct)
     return folded(
         "Every column",
-        html.P("How many values of each kind. Click a column to see it.", className="hint"),
+        hint("How many values of each kind. Click a column to see it."),
         data_table(
             COLUMNS_TABLE,
             table.reset_index(names="Column"),

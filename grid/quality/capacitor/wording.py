@@ -6,6 +6,7 @@ from grid.quality.capacitor.billing import NO_BANK, Design
 from grid.quality.capacitor.effects import Effect
 from grid.quality.capacitor.study import BankStudy, WhatIf
 from grid.quality.capacitor.transient import Switching
+from grid.quality.survey.measures import ordinal
 
 _LEADING_TIME_SHARE = 0.05
 _NOTABLE_CHANGE_PCT = 10.0
@@ -22,15 +23,6 @@ def amount(value: float, unit: str | None) -> str:
         else np.format_float_positional(value, 3, fractional=False, trim="-")
     )
     return f"{number} {unit or ''}".strip()
-
-
-def ordinal(order: int) -> str:
-    """
-    >>> [ordinal(order) for order in (2, 3, 11, 13, 21)]
-    ['2nd', '3rd', '11th', '13th', '21st']
-    """
-    endings = {1: "st", 2: "nd", 3: "rd"}
-    return f"{order}{'th' if order // 10 == 1 else endings.get(order % 10, 'th')}"
 
 
 def finding(study: BankStudy) -> str:

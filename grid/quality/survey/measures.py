@@ -116,5 +116,9 @@ def title_of(measure: str, wave: str, order: int | None = None) -> str:
 
 
 def ordinal(number: int) -> str:
+    """
+    >>> [ordinal(order) for order in (2, 3, 11, 13, 21)]
+    ['2nd', '3rd', '11th', '13th', '21st']
+    """
     endings = {} if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}
     return f"{number}{endings.get(number % 10, 'th')}"
