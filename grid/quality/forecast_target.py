@@ -9,6 +9,7 @@ from grid.errors import GridLensError
 from grid.measurements.columns import Column
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
+from grid.quality.stages import find_stages
 from grid.quality.study import Study
 from grid.quality.survey.measures import LINES, LOGGED, PHASES, TOTAL
 from grid.quality.survey.series import Series
@@ -51,16 +52,20 @@ def store_target(
         {column.name: values for column, values in columns.items()},
         survey.clock.instants(survey.times_s),
     )
+    described, stages = list(columns), find_stages(survey, study.settings.stages)
+    if len(stages.present) > 1:
+        described.append(Column(name="Stage", is_text=True))
+        table["Stage"] = np.where(stages.names == "", np.array(None), stages.names)
     source = study.dataset
     name = f"{source.name}: {_label(series, where)}"
     stored = store.find(name)
     if stored is None or stored.version.sources:
         stored = store.create(
-            name, "trend", table, list(columns), site=source.site, simulated=source.simulated
+            name, "trend", table, described, site=source.site, simulated=source.simulated
         )
     elif not store.read(stored, [c.name for c in stored.columns]).equals(table):
         version = store.write_version(stored.id, table, ())
-        change = {"columns": tuple(columns), "versions": (*stored.versions, version)}
+        change = {"columns": tuple(described), "versions": (*stored.versions, version)}
         stored = store.update(stored, lambda current: current.model_copy(update=change))
     return stored, target.name
 

@@ -102,7 +102,7 @@ def _waveform_events(cycles: CycleRms, facts: Facts, supply: Supply) -> list[Eve
     if not usual_v:
         return None
     reference_v = replace(supply, measured_v=usual_v).nominal_v or usual_v
-    levels_pct = _of_reference({where: levels[where] for where in watched}, reference_v)
+    levels_pct = _of_reference({where: levels[where] for where in watched}, supply, reference_v)
     return find_events(np.append(cycles.times_s, cycles.times_s[-1]), levels_pct, levels_pct)
 
 
@@ -130,7 +130,7 @@ def _log_study(store: DatasetStore, dataset: Dataset, settings: QualitySettings)
         return study
     lines_first = supply.is_above_low_voltage
     rms, lowest, highest = (
-        _of_reference(survey.phases(measure, "v", lines_first=lines_first), reference_v)
+        _of_reference(survey.phases(measure, "v", lines_first=lines_first), supply, reference_v)
         for measure in ("rms", "minimum", "maximum")
     )
     if levels := list((lowest or rms).values()):
@@ -141,6 +141,7 @@ def _log_study(store: DatasetStore, dataset: Dataset, settings: QualitySettings)
     return replace(study, survey=survey, events=events)
 
 
-def _of_reference(voltages_v: dict[str, np.ndarray], line_v: float) -> dict[str, np.ndarray]:
-    references = by_phase_v(line_v)
-    return {at: 100 * v / references.get(at, references["L1"]) for at, v in voltages_v.items()}
+def _of_reference(
+    voltages_v: dict[str, np.ndarray], supply: Supply, line_v: float
+) -> dict[str, np.ndarray]:
+    return {at: 100 * v / supply.expected_v(at, line_v) for at, v in voltages_v.items()}

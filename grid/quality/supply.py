@@ -8,7 +8,7 @@ import numpy as np
 from grid.measurements.dataset import Site
 from grid.quality.limits.tables import LOW_VOLTAGE_V
 from grid.quality.spectrum.frequency import Timebase
-from grid.quality.survey.measures import LINES, PHASES, Key
+from grid.quality.survey.measures import LINES, PHASES, TOTAL, Key
 from grid.quality.survey.survey import Survey
 
 
@@ -20,11 +20,17 @@ class Supply:
     measured_v: float | None
     # None where it was not measured, or is not that of the mains.
     nominal_hz: int | None
+    # Whether a voltage that names no phase is one between lines.
+    is_unnamed_a_line: bool = False
 
     @classmethod
     def of(cls, survey: Survey, site: Site) -> Self:
+        # Without a nominal voltage, what is nearer to 400 V than to 347 V is a line's.
+        least_line_v = 0.76 * site.nominal_voltage_v if site.nominal_voltage_v else 370
+        unnamed_v = usual_level(survey.values.get(Key("rms", "v"), np.array([]))) or 0
+        is_line = unnamed_v > least_line_v and not survey.phases("rms", "v").keys() - {TOTAL}
         levels = [
-            level * (1 if where in LINES else np.sqrt(3))
+            level * (1 if where in LINES or is_line else np.sqrt(3))
             for where, rms in survey.phases("rms", "v").items()
             if (level := usual_level(rms))
         ]
@@ -33,7 +39,12 @@ class Supply:
             site.nominal_voltage_v,
             float(max(levels)) if levels else None,
             Timebase(survey.step_s, frequency_hz).nominal_hz if frequency_hz else None,
+            is_line,
         )
+
+    def expected_v(self, where: str, line_v: float) -> float:
+        """What a channel shows when this is the voltage between lines."""
+        return line_v if where in LINES or self.is_unnamed_a_line else line_v / 3**0.5
 
     @property
     def level_v(self) -> float | None:

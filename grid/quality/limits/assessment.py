@@ -14,7 +14,7 @@ from grid.quality.spectrum.bands import root_sum_square
 from grid.quality.study import Study
 from grid.quality.supply import by_phase_v
 from grid.quality.survey.derived import of_reference
-from grid.quality.survey.measures import PHASES, Key
+from grid.quality.survey.measures import Key
 from grid.quality.survey.survey import LONG_S, SHORT_S, VERY_SHORT_S, WEEK_S, Survey
 
 Status = Literal["passed", "failed", "not assessed"]
@@ -187,9 +187,13 @@ class _Judge:
             return {at: one[:, clause.order] for at, one in series.items() if at in is_rebased}
         if clause.side is None:
             return series
-        nominals = by_phase_v(supply.nominal_v or 0) if clause.wave else {}
-        usual = nominals.get(PHASES[0], supply.nominal_hz or 0)
-        deviations = {at: 100 * (one / nominals.get(at, usual) - 1) for at, one in series.items()}
+        nominals = {
+            at: supply.expected_v(at, supply.nominal_v or 0)
+            if clause.wave
+            else supply.nominal_hz or 0
+            for at in series
+        }
+        deviations = {at: 100 * (one / nominals[at] - 1) for at, one in series.items()}
         signs = {"either": (1, -1), "above": (1, 0), "below": (-1, 0)}[clause.side]
         return {at: np.maximum(signs[0] * one, signs[1] * one) for at, one in deviations.items()}
 

@@ -71,6 +71,7 @@ def test_a_series_becomes_a_dataset_to_forecast(store, study):
     assert (dataset.kind, dataset.simulated, dataset.version.step_s) == ("trend", True, 75)
     fifth = study.survey.values[Key("orders", "i", "L1")][:, 5]
     assert store.read(dataset)[target].to_numpy() == pytest.approx(fifth, rel=1e-5, nan_ok=True)
+    assert set(store.read(dataset)["Stage"]) == {"idle", "melting", "refining"}
     assert store_target(store, study, Series("orders", "i", 5), "L1")[0] == dataset
 
 

@@ -163,3 +163,10 @@ def test_a_logger_s_marker_is_no_power_factor(store):
     log = quiet_log(1).assign(cos_phi=0.9)
     log.iloc[3, -1] = 327.67
     assert study_of(store, log).survey.overall()[Key("dpf")] == pytest.approx(0.9)
+
+
+@pytest.mark.parametrize("volts", [6_120, 6_120 / 3**0.5])
+def test_a_voltage_that_names_no_phase_is_a_line_s_or_a_phase_s(store, volts):
+    study = study_of(store, quiet_log(7)[[]].assign(U_V=volts), nominal_v=6_000)
+    assert study.supply.measured_v == pytest.approx(6_120)
+    assert finding(assess(study), "Voltage off nominal").value == pytest.approx(2)
