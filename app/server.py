@@ -1,12 +1,10 @@
 """The dashboard under embedded gunicorn."""
 
 import fcntl
-import importlib
 import os
 import shutil
 import socket
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,11 +15,8 @@ from gunicorn.app.base import BaseApplication
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from app.settings import Settings
+from app.web_worker import start_chores
 from grid.errors import GridLensError
-
-# Pages import these when first needed, which takes seconds.
-_SLOW_IMPORTS = ("sklearn.cluster", "scipy.signal", "pandapower")
-_WARM_UP_AFTER_S = 8
 
 
 class _Gunicorn(BaseApplication):
@@ -76,16 +71,7 @@ def run(server: Flask, listener: socket.socket) -> None:
         "timeout": 300,
         "graceful_timeout": 2,
         "loglevel": "warning",
-        "post_worker_init": _warm_up_soon,
+        "post_worker_init": start_chores,
         "control_socket_disable": True,
     }
     _Gunicorn(server, options).run()
-
-
-def _warm_up_soon(_worker: object) -> None:
-    """After the first page, which needs none of it."""
-    timer = threading.Timer(
-        _WARM_UP_AFTER_S, lambda: [*map(importlib.import_module, _SLOW_IMPORTS)]
-    )
-    timer.daemon = True
-    timer.start()

@@ -7,6 +7,7 @@ import os
 import subprocess
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,8 @@ def main(folder):
         finally:
             over.set()
             queue.cancel(store.workspace, job.id)
+        time.sleep(6)
+        idle_mb = [round(worker.memory_info().rss / 1e6) for worker in master.children()]
 
     timings = pd.DataFrame(crowd.timings, columns=["what", "s"])
     print(timings.groupby("what").s.describe(percentiles=[0.5, 0.95]).round(2).to_string())
@@ -92,6 +95,7 @@ def main(folder):
             f"median {median_s:.2f} s, 95th percentile {slow_s:.2f} s"
         )
     quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(memory_mb, 4))
+    print(f"Each web worker, idle again: {idle_mb} MB resident")
     print(f"Web workers' resident memory by quarter of the time: {quarters} MB")
 
 

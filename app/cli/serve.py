@@ -17,6 +17,8 @@ def serve(
     """Run the dashboard."""
     # Before NumPy loads. OpenBLAS's threads spin on cores that a job is using, and stall a page.
     os.environ["OPENBLAS_DEFAULT_NUM_THREADS"] = "1"
+    # Arrow's own allocator would keep what each thread once needed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
     from app import server
     from app.access.accounts import Accounts
