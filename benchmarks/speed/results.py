@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 
 HEADER = (
-    "| What | Time (s) | Target (s) | In the window (s) | First time (s) | CPU (s) | Of that, server (s) "
-    "| Peak memory (MB) | Load |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
+    "| What | Time (s) | Target (s) | In the window (s) | First time (s) | CPU (s) "
+    "| Of that, server (s) | Peak memory (MB) | Load |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|"
 )
 
 
