@@ -86,7 +86,8 @@ def test_a_wrong_option_is_explained(gridlens, store, options, advice):
 def test_each_sample_file_can_be_imported_and_reported(
     gridlens, workspace, tmp_path, filename, finding
 ):
-    sample = create_app(workspace).server.test_client().get(f"/data/samples/{filename}")
+    server = create_app(workspace, tmp_path, needs_login=False).server
+    sample = server.test_client().get(f"/data/samples/{filename}")
     (tmp_path / filename).write_bytes(sample.data)
     assert gridlens("import", "sample", tmp_path / filename).code == 0
     assert finding in report(gridlens, "sample")
