@@ -72,8 +72,9 @@ def open_dashboard(folder):
     # Named outright, or Selenium goes online to look for a driver.
     os.environ["SE_CHROMEDRIVER"] = shutil.which("chromedriver") or "chromedriver"
     options = chromium_options()
-    # As dash.testing starts it, since Chromium's sandbox does not start as root.
-    options.add_argument("--no-sandbox")
+    if os.geteuid() == 0:
+        # Chromium's sandbox does not start as root.
+        options.add_argument("--no-sandbox")
     with serving(folder / "server.log") as url, webdriver.Chrome(options=options) as driver:
         yield Dashboard(driver, url, folder / "downloads")
 
