@@ -43,8 +43,11 @@ def heading(page: Page, visit: Visit, choices: list[Dataset]) -> Component:
 def _time_range(visit: Visit) -> Component:
     whole = [moment_text(end) for end in visit.dataset.span or ()] or ["From (s)", "To (s)"]
     chosen = [moment_text(end) for end in visit.time_range or ()] or ["", ""]
+    # Debounced, since Enter then sends the text along with it. Otherwise it can overtake the text.
     start, end = (
-        dmc.TextInput(id=field, value=value, placeholder=own, w=148, **{"aria-label": label})
+        dmc.TextInput(
+            id=field, value=value, placeholder=own, debounce=True, w=148, **{"aria-label": label}
+        )
         for field, label, value, own in zip(
             RANGE_FIELDS, ("From", "To"), chosen, whole, strict=True
         )

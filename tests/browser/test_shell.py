@@ -26,12 +26,12 @@ def query(dashboard):
 
 def wait_for_axis(dashboard, chart, start):
     script = f"return document.querySelector('#chart-{chart} .js-plotly-plot')?.layout?.xaxis.range"
-    dashboard.wait(
-        lambda: (
-            (dashboard.driver.execute_script(script) or [""])[0].replace("T", " ")[:16] == start
-        ),
-        f"{chart} to start at {start}",
-    )
+
+    def starts_there():
+        ends = dashboard.driver.execute_script(script)
+        return ends and pd.Timestamp(ends[0]).floor("min") == pd.Timestamp(start)
+
+    dashboard.wait(starts_there, f"{chart} to start at {start}")
 
 
 def test_the_view_follows_from_page_to_page_and_back(dashboard, store):
@@ -58,6 +58,7 @@ def test_the_view_follows_from_page_to_page_and_back(dashboard, store):
     dashboard.driver.refresh()
     dashboard.find("#capacitor-duty")
     dashboard.driver.back()
+    dashboard.find("#capacitor-effects")
     wait_for_axis(dashboard, "capacitor-trend", start)
 
     dashboard.find("#range-from").send_keys(Keys.CONTROL, "a", Keys.NULL, "tomorrow\n")
@@ -87,6 +88,7 @@ def test_exports_say_what_they_are_and_the_report_prints(dashboard, store):
     report = dashboard.download("#report")
 
     dashboard.click("#menu-data")
+    dashboard.click("details:has(#data-columns) summary")
     dashboard.click("#data-columns .ag-header-cell[col-id=Column] .ag-header-cell-text")
     table, about = load_workbook(dashboard.download("#data-stored .save-xlsx"), data_only=True)
     assert [cell.value for cell in table["A"]] == ["Column", *sorted(c.name for c in mill.COLUMNS)]
