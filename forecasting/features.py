@@ -48,6 +48,13 @@ class Features(NamedTuple):
         parts = [self.recent, self.paths[:, leads]]
         return np.hstack([*(part.reshape(count, -1) for part in parts), self.context, self.marks])
 
+    def shared(self) -> np.ndarray:
+        """[example, lead, feature]: the inputs known ahead, if any, with the references."""
+        if not self.ahead.shape[2]:
+            return self.ahead
+        standings = np.broadcast_to(self.standings[:, None], self.paths.shape)
+        return np.concatenate([self.ahead, self.paths, standings], axis=-1, dtype=np.float32)
+
 
 class Encoder:
     def __init__(self, encoding: Encoding, history: History) -> None:
@@ -209,10 +216,13 @@ class Encoder:
         ]
         bases = [self.history.known[origins, series][:, None], *earlier]
         parts = [(now - base) / scale for base in bases]
-        # How each input ended the step, against its mean, tells where it is heading.
-        inputs = slice(self.history.target_count, None)
-        ending = detail[origins, inputs, -1] - self.history.known[origins, inputs]
-        return [np.nan_to_num(part) for part in (*parts, ending / self._scales[inputs])]
+        # How each input ended the step, against its mean and its last blocks, shows its heading.
+        inputs, blocks = slice(self.history.target_count, None), detail.shape[2]
+        course = detail[origins, inputs]
+        backs = sorted({max(blocks // share, 1) for share in (24, 12, 4)})
+        before = [self.history.known[origins, inputs], *(course[..., -1 - back] for back in backs)]
+        parts += [(course[..., -1] - then) / self._scales[inputs] for then in before]
+        return [np.nan_to_num(part) for part in parts]
 
     def _calendar(self, calendar: np.ndarray) -> list[np.ndarray]:
         first, last = calendar[:, 0], calendar[:, -1]
@@ -228,7 +238,10 @@ class Encoder:
         return parts
 
     def _known_ahead(self, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The inputs at each lead, and at the origin, set against what the references had."""
+        """The inputs at each lead, and at the origin, set against what the references had.
+
+        Their own level is left out: in a short history it stands for the season, and misleads.
+        """
         reach, day = self.encoding.reach, self.encoding.day_steps
         by_lead = [np.empty((len(origins), reach, 0), np.float32)]
         at_origin = [np.empty((len(origins), 0), np.float32)]
@@ -241,9 +254,12 @@ class Encoder:
                 for back in range(1, 8)
             ]
             unusual = coming - np.mean(days, axis=0)
-            views = [coming, coming - days[0], unusual, _smoothed(unusual, max(day // 8, 1))]
-            # Many inputs act faster than in proportion, as the wind does.
-            views.append(coming**2 / 2 - np.mean(np.square(days), axis=0) / 2)
+            views = [coming - days[0], unusual, _smoothed(unusual, max(day // 8, 1))]
+            # Many inputs act only over a part of their range, as the wind does.
+            views += [
+                np.tanh(coming - centre) - np.tanh(np.subtract(days, centre)).mean(axis=0)
+                for centre in (-0.5, 1.0)
+            ]
             stacked = np.stack(views, axis=-1)
             by_lead.append(stacked[:, 1:])
             at_origin.append(stacked[:, 0])

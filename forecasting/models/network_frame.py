@@ -26,7 +26,7 @@ def network_inputs(features: Features) -> dict[str, np.ndarray]:
         "flat": features.flat(OUTLINE_POINTS),
         "paths": features.paths,
     }
-    return inputs | ({"ahead": features.ahead} if features.ahead.size else {})
+    return inputs | ({"ahead": features.shared()} if features.ahead.size else {})
 
 
 def build_network(
@@ -47,7 +47,7 @@ def build_network(
     correction = _from_zero(reach, x) + ops.einsum("blp,bp->bl", inputs["paths"], trust)
     if "ahead" in inputs:
         linear = linear + ops.squeeze(_set_from_outside(1, AHEAD_SHORTCUT, inputs["ahead"]), -1)
-        correction = correction + _effect_of_known_inputs(inputs["ahead"], inputs["paths"], x)
+        correction = correction + _effect_of_known_inputs(inputs["ahead"], x)
     correction = ops.expand_dims(correction + linear * _from_zero(1, x), -1)
     return keras.Model(inputs, linear + ops.squeeze(_set_from_outside(1, GAIN, correction), -1))
 
@@ -62,13 +62,9 @@ def _set_from_outside(units: int, name: str, x: KerasTensor) -> KerasTensor:
     return layers.Dense(units, kernel_initializer=start, name=name, trainable=False)(x)
 
 
-def _effect_of_known_inputs(
-    ahead: KerasTensor, paths: KerasTensor, state: KerasTensor
-) -> KerasTensor:
+def _effect_of_known_inputs(ahead: KerasTensor, state: KerasTensor) -> KerasTensor:
     """The same small network at every lead: weather acts alike whenever it comes."""
-    x = layers.Dense(32)(layers.Concatenate()([ahead, paths])) + ops.expand_dims(
-        layers.Dense(32)(state), 1
-    )
+    x = layers.Dense(32)(ahead) + ops.expand_dims(layers.Dense(32)(state), 1)
     return ops.squeeze(_from_zero(1, layers.Concatenate()([ops.gelu(x), ahead])), -1)
 
 

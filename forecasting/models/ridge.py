@@ -8,10 +8,11 @@ from forecasting.features import Features
 from forecasting.lesson import Lesson
 from forecasting.models.forecaster import ChangeForecaster, Watcher, watch_nothing
 
-_PENALTIES = (1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 1e-1, 1.0)
+_PENALTIES = (1e-4, 1e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0, 3.0, 10.0)
+_ADAPTATIONS = 3
 _MAX_EXAMPLES, _MAX_SHARED_ROWS = 40_000, 200_000
 # The calendar's effects are few and large, and the other inputs' are many and small.
-_CALENDAR_PENALTY_SHARE = 0.02
+_CALENDAR_PENALTY_SHARE, _MAX_CALENDAR_PENALTY = 0.02, 0.006
 
 
 class Ridge(ChangeForecaster):
@@ -20,7 +21,7 @@ class Ridge(ChangeForecaster):
     penalty = 1e-2
     # [input, lead], with the offsets in the last row.
     weights: np.ndarray
-    # For each feature known ahead. Weather acts alike at every lead, so the leads share them.
+    # For each of `Features.shared`. Weather acts alike at every lead, so the leads share them.
     effects: np.ndarray
 
     def __init__(self, outline_points: int = 48) -> None:
@@ -36,25 +37,24 @@ class Ridge(ChangeForecaster):
         worth = examples.weights[:_MAX_EXAMPLES] * np.where(is_whole, 1, 1e-3)
         changes, importance = np.nan_to_num(changes), worth
         self.effects = _shared_effects(features, changes, worth)
-        changes = changes - features.ahead @ self.effects
-        shares = np.ones(inputs.shape[1])
-        shares[-1 - features.marks.shape[1] :] = _CALENDAR_PENALTY_SHARE
+        changes = changes - features.shared() @ self.effects
+        # The offset counts as one more of the calendar's marks.
+        marks = features.marks.shape[1] + 1
         # Reweighting takes least squares most of the way to the least absolute error.
         for _ in range(2):
-            weights = _solutions(inputs, changes, importance, shares, [self.penalty])[0]
+            weights = _Regression(inputs, changes, importance, marks).solve(self.penalty)
             errors = np.abs(changes - inputs @ weights).mean(axis=1)
             importance = worth / (errors + 0.2 * errors.mean() + 1e-6)
-        check = lesson.validation_examples()
-        if check is None:
-            self.weights = _solutions(inputs, changes, importance, shares, [self.penalty])[0]
-            return
-        candidates = _solutions(inputs, changes, importance, shares, list(_PENALTIES))
-        check_inputs, effect = self._inputs(check.features), check.features.ahead @ self.effects
-        best = int(np.argmin([check.error(check_inputs @ w + effect) for w in candidates]))
-        self.penalty, self.weights = _PENALTIES[best], candidates[best]
+        regression = _Regression(inputs, changes, importance, marks)
+        if (check := lesson.validation_examples()) is not None:
+            checked, effect = self._inputs(check.features), check.features.shared() @ self.effects
+            self.penalty = min(
+                _PENALTIES, key=lambda p: check.error(checked @ regression.adapted(p) + effect)
+            )
+        self.weights = regression.adapted(self.penalty)
 
     def predict_changes(self, features: Features) -> np.ndarray:
-        return self._inputs(features) @ self.weights + features.ahead @ self.effects
+        return self._inputs(features) @ self.weights + features.shared() @ self.effects
 
     def save(self, folder: Path) -> None:
         np.savez(
@@ -72,32 +72,43 @@ class Ridge(ChangeForecaster):
 
 
 def _shared_effects(features: Features, changes: np.ndarray, worth: np.ndarray) -> np.ndarray:
-    """One regression over all leads, in which the references account for the rest."""
-    count, reach, width = features.ahead.shape
+    """One regression over all leads, which a short history can bear."""
+    _, reach, width = features.ahead.shape
     if not width:
         return np.zeros(0, np.float32)
-    count = min(count, _MAX_SHARED_ROWS // reach + 1)
-    standings = np.repeat(features.standings[:count, None], reach, axis=1)
-    parts = [features.ahead[:count], features.paths[:count], standings, np.ones((count, reach, 1))]
-    inputs = np.concatenate(parts, axis=-1, dtype=np.float32).reshape(count * reach, -1)
+    count = _MAX_SHARED_ROWS // reach + 1
+    shared = features.take(slice(count)).shared()
+    inputs = np.pad(shared.reshape(-1, shared.shape[2]), ((0, 0), (0, 1)), constant_values=1)
     wanted, importance = changes[:count].reshape(-1, 1), np.repeat(worth[:count], reach)
-    (weights,) = _solutions(inputs, wanted, importance, np.ones(inputs.shape[1]), [Ridge.penalty])
-    return weights[:width, 0]
+    return _Regression(inputs, wanted, importance, marks=1).solve(Ridge.penalty)[:-1, 0]
 
 
-def _solutions(
-    inputs: np.ndarray,
-    changes: np.ndarray,
-    importance: np.ndarray,
-    shares: np.ndarray,
-    penalties: list[float],
-) -> list[np.ndarray]:
-    root = np.sqrt(importance / importance.sum()).astype(np.float32)[:, None]
-    weighted = inputs * root
-    gram = (weighted.T @ weighted).astype(float)
-    moments = weighted.T @ (changes * root)
-    # Each input is penalised by its own size, which is the same as standardising it.
-    sizes = (np.diag(gram) - gram[-1] ** 2 + 1e-3) * shares
-    return [
-        np.linalg.solve(gram + np.diag(p * sizes), moments).astype(np.float32) for p in penalties
-    ]
+class _Regression:
+    """Weighted least squares. The last `marks` inputs, ending in ones, are hardly penalised."""
+
+    def __init__(
+        self, inputs: np.ndarray, changes: np.ndarray, importance: np.ndarray, marks: int
+    ) -> None:
+        root = np.sqrt(importance / importance.sum()).astype(np.float32)[:, None]
+        weighted = inputs * root
+        self._gram = (weighted.T @ weighted).astype(float)
+        self._moments = weighted.T @ (changes * root)
+        # Each input is penalised by its own size, which is the same as standardising it.
+        self._variances = np.diag(self._gram) - self._gram[-1] ** 2 + 1e-3
+        self._marks = marks
+
+    def solve(self, penalty: float, shares: np.ndarray | float = 1.0) -> np.ndarray:
+        """[input, lead]. `shares` scale the penalty of each input but the marks."""
+        of_marks = min(penalty * _CALENDAR_PENALTY_SHARE, _MAX_CALENDAR_PENALTY)
+        penalties = np.full(len(self._gram), of_marks)
+        penalties[: -self._marks] = penalty * shares
+        penalised = self._gram + np.diag(penalties * self._variances)
+        return np.linalg.solve(penalised, self._moments).astype(np.float32)
+
+    def adapted(self, penalty: float) -> np.ndarray:
+        """Inputs that do little are held back more, and those that do much are let go."""
+        weights = self.solve(penalty)
+        for _ in range(_ADAPTATIONS):
+            effects = np.sqrt(np.mean(weights**2, axis=1) * self._variances)[: -self._marks]
+            weights = self.solve(penalty, 1 / (effects / (effects.mean() + 1e-30) + 0.1))
+        return weights
