@@ -18,6 +18,9 @@ from forecasting.lanes import Lanes
 from forecasting.task import DAY_S
 
 _MAX_NAMED_SERIES = 64
+_MAX_DEVIATIONS = 5
+# The features that each input known ahead becomes.
+AHEAD_VIEWS = 5
 # Of the pace, the share that is the usual one. It keeps a dead calm from magnifying noise.
 _STEADY_SHARE = 0.2
 
@@ -65,7 +68,9 @@ class Encoder:
         self._level_per_change = self._scales / deviations[:known_count]
         self._known = Lanes.of(self._scaled(history.known).T, encoding.lookback)
         ahead = (history.ahead - self._means[known_count:]) / deviations[known_count:]
-        self._ahead = Lanes.of(np.nan_to_num(ahead).T, encoding.lookback)
+        # An input that hardly moved in training, as snow depth in autumn, can be far out later.
+        ahead = np.clip(np.nan_to_num(ahead), -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+        self._ahead = Lanes.of(ahead.T, encoding.lookback)
 
     def continued(self, origins: np.ndarray, forecasts: np.ndarray) -> "Encoder":
         """An encoder for which each origin's [step, target] forecasts have come true.

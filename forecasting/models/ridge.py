@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from forecasting.features import Features
+from forecasting.features import AHEAD_VIEWS, Features
 from forecasting.lesson import Lesson
 from forecasting.models.forecaster import ChangeForecaster, Watcher, watch_nothing
 
 _PENALTIES = (1e-4, 1e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0, 3.0, 10.0)
-_ADAPTATIONS = 3
+_SHARED_PENALTY, _ADAPTATIONS = 0.3, 3
 _MAX_EXAMPLES, _MAX_SHARED_ROWS = 40_000, 200_000
 # The calendar's effects are few and large, and the other inputs' are many and small.
 _CALENDAR_PENALTY_SHARE, _MAX_CALENDAR_PENALTY = 0.02, 0.006
@@ -80,7 +80,17 @@ def _shared_effects(features: Features, changes: np.ndarray, worth: np.ndarray) 
     shared = features.take(slice(count)).shared()
     inputs = np.pad(shared.reshape(-1, shared.shape[2]), ((0, 0), (0, 1)), constant_values=1)
     wanted, importance = changes[:count].reshape(-1, 1), np.repeat(worth[:count], reach)
-    return _Regression(inputs, wanted, importance, marks=1).solve(Ridge.penalty)[:-1, 0]
+    regression = _Regression(inputs, wanted, importance, marks=inputs.shape[1] - width)
+    # One penalty for all sizes, or an input that only drifts would be magnified into a season.
+    even = regression.variances[:width].mean() / regression.variances[:width]
+    weights = regression.solve(_SHARED_PENALTY, even)[:, 0]
+    # Operators mark all their weather. Inputs that do little are held back, each as a whole.
+    for _ in range(_ADAPTATIONS):
+        parts = (inputs[:, :width] * weights[:width]).reshape(len(inputs), -1, AHEAD_VIEWS)
+        effects = parts.sum(axis=2).std(axis=0)
+        shares = np.repeat(1 / (effects / (effects.max() + 1e-30) + 0.02), AHEAD_VIEWS)
+        weights = regression.solve(_SHARED_PENALTY, even * shares)[:, 0]
+    return weights[:-1]
 
 
 class _Regression:
@@ -94,7 +104,7 @@ class _Regression:
         self._gram = (weighted.T @ weighted).astype(float)
         self._moments = weighted.T @ (changes * root)
         # Each input is penalised by its own size, which is the same as standardising it.
-        self._variances = np.diag(self._gram) - self._gram[-1] ** 2 + 1e-3
+        self.variances = np.diag(self._gram) - self._gram[-1] ** 2 + 1e-3
         self._marks = marks
 
     def solve(self, penalty: float, shares: np.ndarray | float = 1.0) -> np.ndarray:
@@ -102,13 +112,13 @@ class _Regression:
         of_marks = min(penalty * _CALENDAR_PENALTY_SHARE, _MAX_CALENDAR_PENALTY)
         penalties = np.full(len(self._gram), of_marks)
         penalties[: -self._marks] = penalty * shares
-        penalised = self._gram + np.diag(penalties * self._variances)
+        penalised = self._gram + np.diag(penalties * self.variances)
         return np.linalg.solve(penalised, self._moments).astype(np.float32)
 
     def adapted(self, penalty: float) -> np.ndarray:
         """Inputs that do little are held back more, and those that do much are let go."""
         weights = self.solve(penalty)
         for _ in range(_ADAPTATIONS):
-            effects = np.sqrt(np.mean(weights**2, axis=1) * self._variances)[: -self._marks]
+            effects = np.sqrt(np.mean(weights**2, axis=1) * self.variances)[: -self._marks]
             weights = self.solve(penalty, 1 / (effects / (effects.mean() + 1e-30) + 0.1))
         return weights
