@@ -13,7 +13,7 @@
   // Charts in the window are painted first. The others follow, one after each frame.
   function drawVisibleFirst(Plotly) {
     const react = Plotly.react;
-    const nextFrame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 20)));
+    const nextFrame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     let queue = Promise.resolve();
     Plotly.react = (plot, figure) => {
       const { top, bottom } = plot.getBoundingClientRect();

@@ -15,11 +15,20 @@ if (!window.pendingCallbacks) {
   };
 }
 
-const menu = (name) => document.getElementById(`menu-${name}`).click();
-const set = (id, props) => window.dash_clientside.set_props(id, props);
+function menu(name) {
+  scrollTo(0, 0);
+  document.getElementById(`menu-${name}`).click();
+}
+// What an operator acts on is in the window.
+const reach = (element) => element?.scrollIntoView({ block: "center" });
+function set(id, props) {
+  reach(document.getElementById(typeof id === "string" ? id : JSON.stringify(id)));
+  window.dash_clientside.set_props(id, props);
+}
 // To a tenth of the axis, at another place in each round.
 function zoom(chart, round) {
   const plot = document.querySelector(`#chart-${chart} .js-plotly-plot`);
+  reach(plot);
   const axis = plot._fullLayout.xaxis;
   const [start, end] = (plot.wholeRange ??= axis.range.map((edge) => axis.r2l(edge)));
   const at = (share) => axis.l2r(start + (share + round / 10) * (end - start));
