@@ -26,7 +26,7 @@ def main(folder):
     os.environ.update(GRIDLENS_WORKSPACE=str(folder / "workspace"), GRIDLENS_DEMO="false")
     store = current_store()
     install_demo(store)
-    training = ["train", LOADS_NAME, "--horizon", "48", "--models", "ridge"]
+    training = ["train", LOADS_NAME, "--models", "ridge,lightgbm,rnn,ensemble"]
     subprocess.run([GRIDLENS, *training], check=True)
     with open_dashboard(folder) as dashboard:
         send = dashboard.driver.execute_cdp_cmd
