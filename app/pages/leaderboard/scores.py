@@ -49,6 +49,9 @@ def score_table(table_id: str, rows: pd.DataFrame) -> Component:
         for span in _SPANS
         for heading, pattern in (_MAIN | _MORE).values()
     }
-    options: dict[str, dict[str, object]] = {name: {"minWidth": 104} for name in formats}
+    # The main columns just fit a screen of 1280 pixels.
+    options: dict[str, dict[str, object]] = {
+        name: {"minWidth": 96 if name.startswith("Validation") else 82} for name in formats
+    }
     options["Model"] = {"minWidth": 205, "pinned": "left"}
-    return data_table(table_id, rows, formats=formats, column_options=options)
+    return data_table(table_id, rows, formats=formats, column_options=options, className="scores")
