@@ -80,7 +80,8 @@ def task_step_s(dataset: Dataset, step: str | None = None) -> float:
     # Stamps jitter by milliseconds, and a local day can have 23 or 25 hours.
     if abs(own_s - DAY_S) <= 3600:
         own_s = DAY_S
-    own_s = round(own_s, 0 if own_s > 5 else 2) or own_s
+    is_whole = math.isclose(own_s, round(own_s), rel_tol=0.01)
+    own_s = round(own_s, 0 if is_whole else 3) or own_s
     try:
         step_s = own_s if not step else pd.Timedelta(step.replace("H", "h")).total_seconds()
     except ValueError:

@@ -10,6 +10,8 @@ from app.cli.main import main
 from grid.measurements.store import DatasetStore
 from grid.workspace import Workspace
 
+# For the processes that run the tests side by side. OpenBLAS's spare threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

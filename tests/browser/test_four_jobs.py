@@ -17,8 +17,9 @@ document.addEventListener("click", (event) => (window.clicks += event.isTrusted)
 _QUICK_MODELS = """
 import sys
 if "app.jobs.runner" in sys.orig_argv:
+    from forecasting.losses import backtest
     from forecasting.models import catalogue
-    catalogue.DEFAULT_MODELS = ("ridge",)
+    catalogue.DEFAULT_MODELS = backtest._DIRECT_MODELS = ("ridge",)
 """
 
 

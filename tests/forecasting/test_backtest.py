@@ -147,3 +147,8 @@ def test_too_few_rows_are_refused_with_the_number_needed(store):
     with pytest.raises(GridLensError, match=r"needs about \d+ rows .* there are 72"):
         task_of(runs, horizon=24)
     assert runs.tasks() == []
+
+
+@pytest.mark.parametrize(("step", "step_s"), [("7500ms", 7.5), ("1875ms", 1.875), ("30004ms", 30)])
+def test_a_step_is_rounded_only_where_it_is_nearly_whole(store, step, step_s):
+    assert task_of(stored(store, cycles(0.1, step=step)), horizon=2).step_s == step_s
