@@ -176,12 +176,10 @@ class Encoder:
         season, reach = reference.season, self.encoding.reach
         before, after = self.encoding.window, min(reach, season)
         # Early in the history, the oldest season there is stands in for those before it.
-        available = np.maximum(origins // season, 1)
+        backs = np.minimum.outer(1 + np.arange(reference.count), np.maximum(origins // season, 1))
         seasons = (
-            self._known.stretch(
-                series, origins, -season * np.minimum(back, available) - before, before + 1 + after
-            )
-            for back in range(1, reference.count + 1)
+            self._known.stretch(series, origins, offset, before + 1 + after)
+            for offset in -season * backs - before
         )
         if reference.median:
             typical = _middle(list(seasons))

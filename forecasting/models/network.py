@@ -4,6 +4,7 @@ from forecasting.models.tensorflow_start import Device, network_device, tf  # is
 
 import threading
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import keras
@@ -123,8 +124,10 @@ class Network(ChangeForecaster):
         return examples.error(self.predict_changes(examples.features))
 
     def predict_changes(self, features: Features) -> np.ndarray:
+        inputs = network_inputs(features)
         with tf.device(self._device.name):
-            return self._forward(network_inputs(features)).numpy()
+            tensors = {name: tf.constant(part, tf.float32) for name, part in inputs.items()}
+            return self._graph()(tensors).numpy()
 
     def save(self, folder: Path) -> None:
         assert self.model is not None
@@ -141,7 +144,9 @@ class Network(ChangeForecaster):
         self.model = model
         # One graph for any batch size; `model.predict` spends 50 ms a call on its own set-up.
         signature = {name: tf.TensorSpec(part.shape) for name, part in model.input.items()}
-        self._forward = tf.function(model, input_signature=[signature], autograph=False)
+        forward = tf.function(model, input_signature=[signature], autograph=False)
+        # Looking the graph up at each call takes a third of a recursive step's time in TensorFlow.
+        self._graph = cache(forward.get_concrete_function)
 
 
 def compile_network(
