@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from dash.testing.browser import Browser
 
+from benchmarks.speed.pages import SETTLING_S
 from grid.demo import furnace
 from grid.measurements.store import DatasetStore
 from grid.quality.spectrum.frequency import Timebase
@@ -166,7 +167,7 @@ def zoom(store, folder):
         dashboard = Dashboard(browser.driver, url, folder / "downloads")
         dashboard.open(f"/harmonics?dataset={store.named('hour').id}")
         dashboard.find("#chart-harmonics-waveform .scatterlayer .trace")
-        time.sleep(2)
+        time.sleep(SETTLING_S)
         for width_s in (3_000, 300, 29, 3, 0.05):
             range_s = [SPIKE_S - width_s / 2, SPIKE_S + width_s / 2]
             taken_ms, highest_v = browser.driver.execute_async_script(ZOOM, range_s)

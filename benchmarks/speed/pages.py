@@ -15,7 +15,7 @@ from tests.browser.dashboard import open_dashboard, serving
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
 # The server imports its slower libraries some seconds after it starts.
-_SETTLING_S = 12
+SETTLING_S = 12
 
 
 def _zoom(chart):
@@ -71,13 +71,13 @@ def page_timings(folder, targets_s, rounds, only):
     """`targets_s` are those of a page and of an interaction."""
     with open_dashboard(folder) as dashboard:
         server = _server()
-        time.sleep(_SETTLING_S)
+        time.sleep(SETTLING_S)
         yield Timing("An idle web worker", None, None, _resident_mb(server))
         bench = _Bench(dashboard, server, rounds)
         for (name, page), interactions in VISITS.items():
             if re.search(only, f"{name} {page}"):
                 yield from bench.visit(name, page, interactions, targets_s)
-        time.sleep(_SETTLING_S)
+        time.sleep(SETTLING_S)
         yield Timing("A web worker, idle again after all this", None, None, _resident_mb(server))
 
 
