@@ -3,6 +3,7 @@
 Run as `uv run python -m benchmarks.many_users`, with GRIDLENS_TEST_DATA naming the real files.
 """
 
+import argparse
 import os
 import subprocess
 import tempfile
@@ -27,7 +28,7 @@ from tests.crowd import Crowd
 from tests.processes import GRIDLENS
 from tests.visitor import Visitor
 
-USERS, DURATION_S, PAUSE_S = 20, 120, (5, 15)
+USERS, PAUSE_S = 20, (5, 15)
 PASSWORD = "a long password"
 
 
@@ -45,13 +46,13 @@ def prepare(store):
 def start_training(store):
     """The default models, with enough effort to outlast the browsing."""
     runs = RunStore(store, store.named("Zones"))
-    plan = Plan(recipe=Recipe(effort=10))
+    plan = Plan(recipe=Recipe(effort=20))
     request = Request(dataset_id=runs.dataset.id, task=runs.crowned().task, plan=plan)
     parameters = request.model_dump(mode="json")
     return queue.submit(store.workspace, "train", "Training", runs.dataset.id, parameters)
 
 
-def main(folder):
+def main(folder, duration_s):
     os.environ.update(
         GRIDLENS_WORKSPACE=str(folder / "workspace"), GRIDLENS_DEMO="false", GRIDLENS_LOGIN="true"
     )
@@ -74,7 +75,7 @@ def main(folder):
 
         threading.Thread(target=weigh, daemon=True).start()
         try:
-            crowd.browse(accounts, DURATION_S)
+            crowd.browse(accounts, duration_s)
             state = JobRecords(store.workspace).get(job.id)
         finally:
             over.set()
@@ -94,9 +95,10 @@ def main(folder):
             f"{what}: {len(times_s):,}, {np.mean(np.less(times_s, 1)):.1%} under 1 s, "
             f"median {median_s:.2f} s, 95th percentile {slow_s:.2f} s"
         )
-    quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(memory_mb, 4))
+    parts = np.array_split(memory_mb, duration_s // 30)
+    medians = ", ".join(f"{np.median(part):.0f}" for part in parts)
     print(f"Each web worker, idle again: {idle_mb} MB resident")
-    print(f"Web workers' resident memory by quarter of the time: {quarters} MB")
+    print(f"Web workers' resident memory by half minute: {medians} MB")
 
 
 def log_of(folder):
@@ -104,5 +106,7 @@ def log_of(folder):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=int, default=2)
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), 60 * parser.parse_args().minutes)
