@@ -235,7 +235,7 @@ def test_a_lone_mark_is_asked_about(read):
         (PLAIN.replace("1.5", '"1.5'), "quote"),
         (f"time,P\n{A},1\n{A},2\n{A},3\n{A},4\n", "more than once"),
         (bytes(range(256)) * 9, "not text"),
-        (gzip.compress(PLAIN.encode())[:-12], "cut short"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-12], "cut short"),
         (zipped(a_csv=PLAIN)[:60], "cut short"),
         (b"PAR1 and no more", "damaged"),
         ("time" + ",P" * 5001 + f"\n{A}" + ",1" * 5001, "limit is 5,000"),
