@@ -4,14 +4,12 @@ Run as `uv run --group peers python -m benchmarks.harmonics`.
 """
 
 import os
-import shutil
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from dash.testing.browser import Browser
 
 from benchmarks.speed.pages import SETTLING_S
 from grid.demo import furnace
@@ -20,7 +18,7 @@ from grid.quality.spectrum.frequency import Timebase
 from grid.quality.waveform.flicker import Flickermeter
 from grid.quality.waveform.stored import StoredAnalysis
 from grid.workspace import Workspace
-from tests.browser.dashboard import GRIDLENS, Dashboard, chromium_options, serving
+from tests.browser.dashboard import GRIDLENS, open_dashboard
 from tests.waveforms import (
     FLICKER_POINTS,
     flickering,
@@ -159,18 +157,13 @@ def write_hour(folder):
 
 
 def zoom(store, folder):
-    os.environ["SE_CHROMEDRIVER"] = shutil.which("chromedriver") or "chromedriver"
-    with (
-        serving(folder / "server.log") as url,
-        Browser("chrome", options=[chromium_options()], percy_run=False) as browser,
-    ):
-        dashboard = Dashboard(browser.driver, url, folder / "downloads")
+    with open_dashboard(folder) as dashboard:
         dashboard.open(f"/harmonics?dataset={store.named('hour').id}")
         dashboard.find("#chart-harmonics-waveform .scatterlayer .trace")
         time.sleep(SETTLING_S)
         for width_s in (3_000, 300, 29, 3, 0.05):
             range_s = [SPIKE_S - width_s / 2, SPIKE_S + width_s / 2]
-            taken_ms, highest_v = browser.driver.execute_async_script(ZOOM, range_s)
+            taken_ms, highest_v = dashboard.driver.execute_async_script(ZOOM, range_s)
             figure = f"{taken_ms / 1e3:.2f} s, peak {highest_v:.0f} V"
             show(f"Zoom to {width_s:g} s of it, in Chromium", figure, f"must: 0.5 s, {SPIKE_V} V")
             time.sleep(0.5)
