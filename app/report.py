@@ -14,6 +14,7 @@ from components.chart import file_stem
 from components.report.document import Section, report_html
 from components.widgets import answer, notice
 from grid.errors import GridLensError
+from grid.measurements.skim import rows_to_draw
 
 routes = Blueprint("report", __name__)
 
@@ -35,7 +36,7 @@ def make_report(visit: Visit, page_names: Sequence[str] = ()) -> str:
             f"The range {start} to {end} is selected. Charts over time and the harmonic findings "
             "are of that range, and other findings of the whole record."
         )
-    times = visit.store.read(visit.dataset, []).index
+    times = rows_to_draw(visit.store, visit.dataset, []).index
     return report_html(visit.dataset, times, sections, selected_range)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.pages import SETTLING_S
+from benchmarks.speed.pages import SETTLING_S, peak_mb, running_server
 from grid.demo import furnace
 from grid.measurements.store import DatasetStore
 from grid.quality.spectrum.frequency import Timebase
@@ -33,12 +33,14 @@ CURRENT = {1: (100, -25), 5: (20, 0), 7: (10, 0)}
 SPIKE_S, SPIKE_V = 2_000.0, 600
 # Resolves once the zoomed waveform has come back from the server and is drawn.
 ZOOM = """
-const [range, done] = arguments;
-const plot = document.querySelector('#chart-harmonics-waveform .js-plotly-plot');
+const [chart, range, done] = arguments;
+const plot = document.querySelector(`#chart-${chart} .js-plotly-plot`);
+const origin = plot._fullLayout.xaxis.type === 'date' ? Date.parse('2024-03-01T10:00Z') : null;
+const [from, to] = range.map((s) => origin ? plot._fullLayout.xaxis.l2r(origin + 1e3 * s) : s);
 const [before, start] = [plot.data[0].x, performance.now()];
 const report = () => done([performance.now() - start, Math.max(...plot._fullData[0].y)]);
 const check = () => requestAnimationFrame(plot.data[0].x === before ? check : report);
-Plotly.relayout(plot, {'xaxis.range[0]': range[0], 'xaxis.range[1]': range[1]});
+Plotly.relayout(plot, {'xaxis.range[0]': from, 'xaxis.range[1]': to});
 check();
 """
 
@@ -158,15 +160,18 @@ def write_hour(folder):
 
 def zoom(store, folder):
     with open_dashboard(folder) as dashboard:
-        dashboard.open(f"/harmonics?dataset={store.named('hour').id}")
-        dashboard.find("#chart-harmonics-waveform .scatterlayer .trace")
         time.sleep(SETTLING_S)
-        for width_s in (3_000, 300, 29, 3, 0.05):
-            range_s = [SPIKE_S - width_s / 2, SPIKE_S + width_s / 2]
-            taken_ms, highest_v = dashboard.driver.execute_async_script(ZOOM, range_s)
-            figure = f"{taken_ms / 1e3:.2f} s, peak {highest_v:.0f} V"
-            show(f"Zoom to {width_s:g} s of it, in Chromium", figure, f"must: 0.5 s, {SPIKE_V} V")
-            time.sleep(0.5)
+        for page, chart in (("harmonics", "harmonics-waveform"), ("data", "data")):
+            dashboard.open(f"/{page}?dataset={store.named('hour').id}")
+            dashboard.find(f"#chart-{chart} .scatterlayer .trace")
+            time.sleep(2)
+            for width_s in (3_000, 300, 100, 29, 3, 0.05):
+                range_s = [SPIKE_S - width_s / 2, SPIKE_S + width_s / 2]
+                taken_ms, highest_v = dashboard.driver.execute_async_script(ZOOM, chart, range_s)
+                figure = f"{taken_ms / 1e3:.2f} s, peak {highest_v:.0f} V"
+                show(f"Zoom to {width_s:g} s on /{page}", figure, f"must: 0.5 s, {SPIKE_V} V")
+                time.sleep(0.5)
+        show("The web worker's peak", f"{peak_mb(running_server()) / 1e3:.2f} GB", "must: 1.5 GB")
 
 
 def main():
@@ -179,9 +184,8 @@ def main():
         heat = furnace.simulate_heat(furnace.STUDY_BURSTS)
         store.create("heat", "waveform", heat.table, heat.columns, site=furnace.SITE)
         command("A heat of 4,800 bursts, analysed", "harmonics", "heat")
-        command(
-            "An hour at 12.8 kHz, imported from COMTRADE", "import", "hour", *write_hour(folder)
-        )
+        importing = ("import", "hour", *write_hour(folder))
+        command("An hour at 12.8 kHz, imported from COMTRADE", *importing, target="must: 1.5 GB")
         command("An hour at 12.8 kHz, analysed", "harmonics", "hour", target="must: 1.5 GB")
         zoom(store, folder)
 

@@ -63,14 +63,14 @@ def start_timings(folder):
     started_s = time.perf_counter()
     with serving(folder / "server.log") as url:
         urlopen(f"{url}/healthz").close()
-        ready_s, server = time.perf_counter() - started_s, _server()
-        yield Timing("The server answers", ready_s, _cpu_s(server), _peak_mb(server), 3)
+        ready_s, server = time.perf_counter() - started_s, running_server()
+        yield Timing("The server answers", ready_s, _cpu_s(server), peak_mb(server), 3)
 
 
 def page_timings(folder, targets_s, rounds, only):
     """`targets_s` are those of a page and of an interaction."""
     with open_dashboard(folder) as dashboard:
-        server = _server()
+        server = running_server()
         time.sleep(SETTLING_S)
         yield Timing("An idle web worker", None, None, _resident_mb(server))
         bench = _Bench(dashboard, server, rounds)
@@ -81,7 +81,7 @@ def page_timings(folder, targets_s, rounds, only):
         yield Timing("A web worker, idle again after all this", None, None, _resident_mb(server))
 
 
-def _server():
+def running_server():
     return next(child for child in psutil.Process().children() if "serve" in child.cmdline())
 
 
@@ -126,7 +126,7 @@ class _Bench:
             raise RuntimeError(f"{name} changed nothing on the page.")
         wall_s, cpu_s, server_s, window_s = map(median, zip(*runs[1:], strict=True))
         return Timing(
-            name, wall_s, cpu_s, _peak_mb(self.server), target_s, runs[0][0], server_s, window_s
+            name, wall_s, cpu_s, peak_mb(self.server), target_s, runs[0][0], server_s, window_s
         )
 
 
@@ -134,7 +134,7 @@ def _cpu_s(process):
     return sum(sum(one.cpu_times()[:4]) for one in [process, *process.children(recursive=True)])
 
 
-def _peak_mb(server):
+def peak_mb(server):
     """As Linux records it."""
     lines = (
         line

@@ -35,7 +35,7 @@ class Section:
 def report_html(
     dataset: Dataset, times: pd.Index, sections: Sequence[Section], selected_range: str = ""
 ) -> str:
-    """One file, with Plotly inside it. `times` is the dataset's index."""
+    """One file, with Plotly inside it. `times` is a trend's index, or spans a waveform's."""
     parts = [
         _opening(dataset, selected_range),
         _part("Findings", [_finding(section) for section in sections]),
@@ -118,7 +118,7 @@ def _coverage(dataset: Dataset, times: pd.Index) -> dict[str, object]:
     }
     if dataset.kind == "waveform":
         rate = {"Sample rate (Hz)": f"{1 / step_s:,.1f}"} if step_s else {}
-        return facts | {"Samples": f"{len(times):,}"} | rate
+        return facts | {"Samples": f"{dataset.version.rows:,}"} | rate
     gaps = absent_rows(times)
     expected = len(times) + int(gaps["rows"].sum())
     longest = gaps.nlargest(_LISTED_GAPS, "rows").itertuples(index=False)

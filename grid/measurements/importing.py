@@ -2,13 +2,16 @@
 
 import hashlib
 import shutil
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import pandas as pd
 from pydantic import BaseModel
 
 from grid.errors import GridLensError
+from grid.measurements.blocks import Spool, in_step, is_long
 from grid.measurements.columns import Column
 from grid.measurements.corrections import with_corrections
 from grid.measurements.dataset import Dataset, Site, Source
@@ -22,7 +25,7 @@ from grid.measurements.reading.options import Context, Decision, Habits, ReadOpt
 from grid.measurements.reading.tables import Measurements
 from grid.measurements.reading.zones import in_zone
 from grid.measurements.site import check_country, check_timezone, country_of
-from grid.measurements.store import DatasetStore, check_name
+from grid.measurements.store import DatasetStore, Table, check_name
 from grid.workspace import audit
 from grid.workspace.files import new_id
 
@@ -76,7 +79,7 @@ def read_for(
     zone = check_timezone(options.timezone) if options.timezone else site_zone
     options = options.model_copy(update={"timezone": zone})
     habits = _habits(store, dataset, zone) if dataset else {}
-    reading = read_files(files, options, habits)
+    reading = read_files(files, options, habits, store.workspace.folder("uploads"))
     columns = with_corrections(
         store.workspace, reading.measurements.columns, dataset.columns if dataset else ()
     )
@@ -86,18 +89,21 @@ def read_for(
 def _habits(store: DatasetStore, dataset: Dataset, zone: str | None) -> dict[str, Habits]:
     """Once its zone is known, a dataset's own rows may show that its clock never changes."""
     habits = store.read_settings(dataset, _HABITS, _StoredHabits).sources
-    if zone is None or not dataset.is_naive:
+    if zone is None or not dataset.is_naive or is_long(dataset):
         return habits
     context = Context(f'"{dataset.name}"', ReadOptions())
-    in_zone(_measured(store, dataset), zone, context)
+    in_zone(next(_measured(store, dataset)), zone, context)
     return {source: known.model_copy(update=context.found) for source, known in habits.items()}
 
 
-def _measured(store: DatasetStore, dataset: Dataset, zone: str | None = None) -> pd.DataFrame:
-    table = store.read(dataset, [c.name for c in dataset.columns if not c.is_derived])
-    if zone is None or not dataset.is_naive:
-        return table
-    return in_zone(table, zone, Context(f'"{dataset.name}"', ReadOptions()))
+def _measured(
+    store: DatasetStore, dataset: Dataset, zone: str | None = None
+) -> Iterator[pd.DataFrame]:
+    """One block, unless it is a long waveform."""
+    names = [column.name for column in dataset.columns if not column.is_derived]
+    context = Context(f'"{dataset.name}"', ReadOptions())
+    for block in store.blocks(dataset, names) if is_long(dataset) else [store.read(dataset, names)]:
+        yield in_zone(block, zone, context) if zone and dataset.is_naive else block
 
 
 def extension(
@@ -109,21 +115,26 @@ def extension(
     if taken := derived.intersection(new.table.columns):
         raise GridLensError(f'"{taken.pop()}" is a derived signal here. Rename the file\'s column.')
     zone = dataset.site.timezone or new.timezone
-    old = in_utc(_measured(store, dataset, zone))
-    stored = Measurements(dataset.kind, old, dataset.columns)
+    old_blocks = map(in_utc, _measured(store, dataset, zone))
+    stored = Measurements(dataset.kind, next(old_blocks), dataset.columns)
     check_joinable(stored, new, f'"{dataset.name}"', "the new data")
     columns = join_columns(dataset.columns, new.columns)
     limits.check_column_count(len(columns), f'With these files, "{dataset.name}"')
     measured = [column for column in columns if not column.is_derived]
-    added = in_utc(new.table)
-    kept = without_superseded(store, dataset, old, added)
-    joined = join_tables([kept, added], measured, replace=replace_values)
-    return Extension(
-        Measurements(dataset.kind, joined.table, columns, zone),
-        added_rows=len(joined.table) - len(old),
-        differing={name: count for name, count in joined.differing.items() if count},
-        is_changed=zone != dataset.site.timezone or not joined.table.equals(old),
-    )
+    spool = Spool(store.workspace.folder("uploads")) if new.spool or is_long(dataset) else None
+    sides = chain([stored.table], old_blocks), map(in_utc, new.blocks)
+    added_rows, differing, is_changed = 0, Counter[str](), zone != dataset.site.timezone
+    for old, added in in_step(*sides) if spool else zip(*sides, strict=True):
+        kept = old if spool else without_superseded(store, dataset, old, added)
+        joined = join_tables([kept, added], measured, replace=replace_values)
+        added_rows += len(joined.table) - len(old)
+        differing.update(joined.differing)
+        is_changed = is_changed or not joined.table.equals(old)
+        if spool:
+            spool.append(joined.table)
+    table = next(iter(spool)) if spool else joined.table
+    whole = Measurements(dataset.kind, table, columns, zone, spool)
+    return Extension(whole, added_rows, dict(+differing), is_changed)
 
 
 def import_files(
@@ -166,7 +177,7 @@ def _create(
         dataset = store.create(
             name,
             new.kind,
-            new.table,
+            new.blocks,
             new.columns,
             site=site,
             sources=sources,
@@ -175,7 +186,7 @@ def _create(
     except BaseException:
         shutil.rmtree(store.workspace.folder("datasets") / dataset_id, ignore_errors=True)
         raise
-    return Imported(dataset, reading.decisions, added_rows=len(new.table))
+    return Imported(dataset, reading.decisions, added_rows=new.rows)
 
 
 def _extend(
@@ -195,7 +206,8 @@ def _extend(
             return current
         joined = outcome[0].joined
         sources = keep_originals(current.id)
-        return _with_version(store, current, joined.table, joined.columns, joined.timezone, sources)
+        table = joined.blocks
+        return _with_version(store, current, table, joined.columns, joined.timezone, sources)
 
     dataset = store.update(dataset, extended)
     (change,) = outcome
@@ -228,7 +240,7 @@ def _site_in(site: Site, zone: str | None) -> Site:
 def _with_version(
     store: DatasetStore,
     dataset: Dataset,
-    table: pd.DataFrame,
+    table: Table,
     columns: tuple[Column, ...],
     zone: str | None,
     sources: Sequence[Source],

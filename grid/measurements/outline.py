@@ -1,13 +1,15 @@
 """Each column at a glance: its range through time, and how much of it is missing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from grid.measurements.blocks import is_long
 from grid.measurements.cache import cache_path, kept_arrays
 from grid.measurements.dataset import Dataset
+from grid.measurements.skim import Skim
 from grid.measurements.store import DatasetStore
 
 _STRETCHES = 60
@@ -45,7 +47,13 @@ class Outline:
         return cls(np.array(list(table)), missing, lows, highs, np.array(examples))
 
     @classmethod
+    def skimmed(cls, skim: Skim) -> Self:
+        return replace(cls.of(skim.table), missing_share=skim.missing_share)
+
+    @classmethod
     def kept(cls, store: DatasetStore, dataset: Dataset) -> Self:
+        if is_long(dataset):
+            return cls.skimmed(Skim.kept(store, dataset))
         # It depends on no column's meaning, so a correction need not wait for it.
         sums = [column for column in dataset.columns if column.is_derived]
         path = cache_path(store, dataset.model_copy(update={"columns": tuple(sums)}), "outline")

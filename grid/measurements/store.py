@@ -1,12 +1,17 @@
 """Datasets in the workspace: one folder each, with a manifest and unchanging tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
+from statistics import median_low
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from grid.errors import GridLensError
@@ -27,6 +32,9 @@ from grid.workspace.files import (
 
 _MANIFEST = "manifest.json"
 _LONGEST_NAME = 120
+
+# Whole, or as blocks in time order.
+Table: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -72,20 +80,29 @@ class DatasetStore:
         columns: Sequence[str] | None = None,
         *,
         version_id: str | None = None,
+        between: tuple[Any, Any] | None = None,
     ) -> pd.DataFrame:
-        """Raw values, of the latest version unless another is named."""
+        """Raw values, of the latest version unless another is named. `between` keeps its ends."""
         path = self.table_path(dataset.id, version_id or dataset.version.id)
         stored = None if columns is None else measured_names(dataset, columns)
-        table = pd.read_parquet(path, columns=stored)
-        if isinstance(table.index, pd.DatetimeIndex) and table.index.tz is not None:
-            table.index = table.index.tz_convert(dataset.site.timezone or "UTC")
-        return with_derived(table, dataset, columns)
+        table = pd.read_parquet(path, columns=stored, filters=between and _between(path, *between))
+        return _as_read(table, dataset, columns)
+
+    def blocks(
+        self, dataset: Dataset, columns: Sequence[str] | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """`read`, a block at a time."""
+        stored = None if columns is None else measured_names(dataset, columns)
+        with pq.ParquetFile(self.table_path(dataset.id, dataset.version.id)) as file:
+            for group in range(file.num_row_groups):
+                table = file.read_row_group(group, stored, use_pandas_metadata=True).to_pandas()
+                yield _as_read(table, dataset, columns)
 
     def create(
         self,
         name: str,
         kind: Kind,
-        table: pd.DataFrame,
+        table: Table,
         columns: Sequence[Column],
         *,
         site: Site | None = None,
@@ -149,30 +166,23 @@ class DatasetStore:
         if name != "reading":
             audit.record(self.workspace, "changed settings of", dataset.name, name)
 
-    def write_version(
-        self, dataset_id: str, table: pd.DataFrame, sources: Sequence[Source]
-    ) -> Version:
+    def write_version(self, dataset_id: str, table: Table, sources: Sequence[Source]) -> Version:
         """Write a table. It becomes part of the dataset once the manifest names it."""
-        version_id = new_id()
-        index = table.index
-        is_dated = isinstance(index, pd.DatetimeIndex)
-        if is_dated and index.tz is not None:
-            index = index.tz_convert("UTC")
+        version_id, rows, ends = new_id(), 0, []
+        steps_s: list[float] = []
+        blocks = iter([table] if isinstance(table, pd.DataFrame) else table)
         with atomic_path(self.table_path(dataset_id, version_id)) as draft:
-            table.set_axis(index.rename("time"), copy=False).to_parquet(
-                # Measured values seldom repeat, so a dictionary of them only costs time.
-                draft,
-                index=True,
-                write_statistics=["time"],
-                use_dictionary=[name for name, kind in table.dtypes.items() if kind == "object"],
-            )
+            for index in _write_blocks(draft, blocks):
+                rows += len(index)
+                steps_s += filter(None, [usual_step_s(index)])
+                ends += [index[0], index[-1]] if isinstance(index, pd.DatetimeIndex) else []
         return Version(
             id=version_id,
             created=datetime.now(UTC),
-            rows=len(table),
-            start=index[0].to_pydatetime(warn=False) if is_dated else None,
-            end=index[-1].to_pydatetime(warn=False) if is_dated else None,
-            step_s=usual_step_s(index),
+            rows=rows,
+            start=ends[0].to_pydatetime(warn=False) if ends else None,
+            end=ends[-1].to_pydatetime(warn=False) if ends else None,
+            step_s=median_low(steps_s) if steps_s else None,
             sources=tuple(sources),
         )
 
@@ -184,6 +194,36 @@ class DatasetStore:
 
     def _settings_path(self, dataset: Dataset, name: str) -> Path:
         return self.folder(dataset) / "settings" / f"{name}.json"
+
+
+def _as_read(table: pd.DataFrame, dataset: Dataset, columns: Sequence[str] | None) -> pd.DataFrame:
+    if isinstance(table.index, pd.DatetimeIndex) and table.index.tz is not None:
+        table.index = table.index.tz_convert(dataset.site.timezone or "UTC")
+    return with_derived(table, dataset, columns)
+
+
+def _between(path: Path, first: Any, last: Any) -> list[tuple[str, str, pa.Scalar]]:
+    kind = pq.read_schema(path).field("time").type
+    return [("time", ">=", pa.scalar(first, kind)), ("time", "<=", pa.scalar(last, kind))]
+
+
+def _as_stored(block: pd.DataFrame) -> pa.Table:
+    index = block.index.tz_convert("UTC") if getattr(block.index, "tz", None) else block.index
+    return pa.Table.from_pandas(block.set_axis(index.rename("time"), copy=False), None, True)
+
+
+def _write_blocks(path: Path, blocks: Iterator[pd.DataFrame]) -> Iterator[pd.Index]:
+    """Yields each block's times, in UTC if they have a zone, once it is written."""
+    tables = map(_as_stored, filter(len, blocks))
+    first = next(tables)
+    # Measured values seldom repeat, so a dictionary of them only costs time.
+    texts = [field.name for field in first.schema if pa.types.is_string(field.type)]
+    with pq.ParquetWriter(
+        path, first.schema, write_statistics=["time"], use_dictionary=texts
+    ) as file:
+        for table in chain([first], tables):
+            file.write_table(table)
+            yield pd.Index(table["time"].to_pandas())
 
 
 def check_name(name: str) -> str:

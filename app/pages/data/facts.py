@@ -9,22 +9,21 @@ from grid.measurements.columns import Column
 from grid.measurements.dataset import Kind
 from grid.measurements.outline import Outline
 from grid.measurements.reading.options import counted
-from grid.measurements.store import usual_step_s
 
 _MOST_SERIES = 6
 
 
-def extent(kind: Kind, index: pd.Index, column_count: int) -> str:
+def extent(kind: Kind, index: pd.Index, rows: int, column_count: int) -> str:
+    """`index` needs only the first and the last time."""
     if kind == "waveform":
-        return (
-            f"a waveform of {counted(len(index), 'sample')} in {counted(column_count, 'channel')}"
-        )
+        return f"a waveform of {counted(rows, 'sample')} in {counted(column_count, 'channel')}"
     span = f"from {index[0]:%Y-%m-%d %H:%M} to {index[-1]:%Y-%m-%d %H:%M}"
-    return f"{counted(len(index), 'row')} of {counted(column_count, 'column')}, {span}"
+    return f"{counted(rows, 'row')} of {counted(column_count, 'column')}, {span}"
 
 
-def key_figures(kind: Kind, index: pd.Index, outline: Outline) -> list[KeyFigure]:
-    step_s = usual_step_s(index)
+def key_figures(
+    kind: Kind, index: pd.Index, step_s: float | None, outline: Outline
+) -> list[KeyFigure]:
     is_dated = isinstance(index, pd.DatetimeIndex)
     span_s = (index[-1] - index[0]).total_seconds() if is_dated else index[-1] - index[0]
     figures = [KeyFigure("Span", _duration(span_s + (step_s or 0)))]

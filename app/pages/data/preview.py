@@ -26,7 +26,8 @@ from grid.measurements.outline import Outline
 from grid.measurements.reading import limits
 from grid.measurements.reading.files import Reading, in_utc
 from grid.measurements.reading.options import Question, counted, quoted
-from grid.measurements.store import DatasetStore
+from grid.measurements.skim import Skim
+from grid.measurements.store import DatasetStore, usual_step_s
 from grid.measurements.uploads import Uploads
 
 _NEW = "new"
@@ -158,19 +159,20 @@ def _effect(dataset: Dataset, change: Extension) -> Component:
 
 def _what_was_read(reading: Reading, corrections: dict[str, dict]) -> Component:
     read = reading.measurements
-    table = in_utc(read.table)
+    skim = Skim.of(read.spool) if read.spool else None
+    table = in_utc(skim.table if skim else read.table)
     if read.timezone and getattr(table.index, "tz", None):
         table = table.tz_convert(read.timezone, copy=False)
     columns = {c.name: corrected(c, corrections.get(c.name, {})) for c in read.columns}
-    outline = Outline.of(table)
+    outline = Outline.skimmed(skim) if skim else Outline.of(table)
     shown = facts.first_series(outline, read.columns)
     figure = series_figure(table[shown], columns, points=_PLOT_POINTS)
     plot = dcc.Graph(figure=figure, config={"displayModeBar": False}, style={"height": 280})
     decisions = [part for d in reading.decisions for part in (html.Dt(d.topic), html.Dd(d.text))]
     return stack(
         answer(
-            f"Read {facts.extent(read.kind, table.index, len(columns))}.",
-            facts.key_figures(read.kind, table.index, outline),
+            f"Read {facts.extent(read.kind, table.index, read.rows, len(columns))}.",
+            facts.key_figures(read.kind, table.index, usual_step_s(read.table.index), outline),
         ),
         side_by_side(
             card("How it was read", html.Dl(decisions, className="data-decisions")),

@@ -25,6 +25,7 @@ from grid.measurements.corrections import correct_column
 from grid.measurements.dataset import Dataset
 from grid.measurements.derived import as_power, consumption, power_unit
 from grid.measurements.outline import Outline
+from grid.measurements.skim import rows_to_draw
 
 CHART = Chart("data", is_thinned=True)
 _VIEWS = {"measured": "As measured", "consumption": "Per interval", "power": "As power"}
@@ -36,7 +37,7 @@ def layout(visit: Visit, settings: Component) -> Component:
     table = _first_series(visit, outline)
     return html.Div(
         [
-            _summary(dataset, table.index, outline),
+            _summary(visit, outline),
             _onward_links(visit),
             _chart(visit, table),
             folded(
@@ -54,16 +55,19 @@ def layout(visit: Visit, settings: Component) -> Component:
 def report(visit: Visit) -> Component:
     outline = Outline.kept(visit.store, visit.dataset)
     table = _first_series(visit, outline)
-    return stack(_summary(visit.dataset, table.index, outline), _chart(visit, table))
+    return stack(_summary(visit, outline), _chart(visit, table))
 
 
 def _first_series(visit: Visit, outline: Outline) -> pd.DataFrame:
-    return visit.store.read(visit.dataset, facts.first_series(outline, visit.dataset.columns))
+    names = facts.first_series(outline, visit.dataset.columns)
+    return rows_to_draw(visit.store, visit.dataset, names, visit.time_range)
 
 
-def _summary(dataset: Dataset, index: pd.Index, outline: Outline) -> Component:
-    extent = facts.extent(dataset.kind, index, len(dataset.columns))
-    figures = facts.key_figures(dataset.kind, index, outline)
+def _summary(visit: Visit, outline: Outline) -> Component:
+    dataset = visit.dataset
+    index = pd.Index(dataset.span or rows_to_draw(visit.store, dataset, []).index)
+    extent = facts.extent(dataset.kind, index, dataset.version.rows, len(dataset.columns))
+    figures = facts.key_figures(dataset.kind, index, dataset.version.step_s, outline)
     return answer(f'"{dataset.label}" holds {extent}.', figures)
 
 
@@ -116,12 +120,11 @@ def _is_energy(column: Column) -> bool:
     return power_unit(column) not in (None, column.unit)
 
 
-def _viewed(dataset_id: str, names: list[str], view: str) -> tuple[pd.DataFrame, dict[str, Column]]:
-    store = current_store()
-    dataset = store.get(dataset_id)
-    table = store.read(dataset, names)
+def _viewed(
+    dataset: Dataset, table: pd.DataFrame, view: str
+) -> tuple[pd.DataFrame, dict[str, Column]]:
     series, columns = {}, {}
-    for column in map(dataset.column, names):
+    for column in map(dataset.column, table):
         name, values, unit = column.name, table[column.name], column.unit
         if view == "power" and _is_energy(column):
             unit = str(power_unit(column))
@@ -144,14 +147,16 @@ def _viewed(dataset_id: str, names: list[str], view: str) -> tuple[pd.DataFrame,
 def redraw_chart(
     names: list[str], view: str, relayout: dict[str, Any] | None, search: str, dataset_id: str
 ) -> go.Figure | object:
-    dataset = current_store().get(dataset_id)
+    store = current_store()
+    dataset = store.get(dataset_id)
     if ctx.triggered_id != CHART.graph:
         zoom = parse_time_range(dataset, query_of(search))
     elif is_zoom(relayout):
         keep_time_range(zoom := zoomed_time_range(dataset, relayout))
     else:
         return no_update
-    return series_figure(*_viewed(dataset_id, names, view), zoom=zoom)
+    table = rows_to_draw(store, dataset, names, zoom)
+    return series_figure(*_viewed(dataset, table, view), zoom=zoom)
 
 
 @callback(
@@ -166,7 +171,9 @@ def redraw_chart(
 def save_csv(
     _clicks: int, names: list[str], view: str, caption: dict[str, str], dataset_id: str
 ) -> dict[str, Any]:
-    table, _ = _viewed(dataset_id, names, view)
+    store = current_store()
+    dataset = store.get(dataset_id)
+    table, _ = _viewed(dataset, store.read(dataset, names), view)
     return csv_download(table.reset_index(allow_duplicates=True), caption)
 
 

@@ -1,12 +1,15 @@
 """Files on disk, and the files packed inside them."""
 
 import gzip
+import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO, cast
 
 from grid.errors import GridLensError
 from grid.measurements.reading import limits
@@ -34,15 +37,24 @@ class Member:
     """A file's content, loaded when its turn comes so that only one is in memory."""
 
     name: str
-    load: Callable[[], bytes]
+    open_file: Callable[[], IO[bytes]]
+    # Unpacked. For a gzip file it is only what the file claims.
+    size_bytes: int
     # An archive may also hold notes and pictures, which are passed over.
     is_archived: bool = False
 
-    def read(self) -> bytes:
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
         try:
-            return self.load()
+            with self.open_file() as file:
+                yield file
         except _DAMAGE as error:
             raise _damaged(self.name) from error
+
+    def read(self) -> bytes:
+        with self.opened() as file:
+            # Told no size, a zip's reader unpacks all that is there, whatever was declared.
+            return file.read(self.size_bytes + 1 if self.is_archived else -1)
 
 
 def members(file: InputFile) -> Iterator[Member]:
@@ -50,26 +62,29 @@ def members(file: InputFile) -> Iterator[Member]:
     file.check()
     with file.path.open("rb") as opened:
         signature = opened.read(4)
+        opened.seek(max(file.path.stat().st_size - 4, 0))
+        claimed_bytes = int.from_bytes(opened.read(), "little")
     if signature.startswith(b"\x1f\x8b"):
-        yield Member(file.name.removesuffix(".gz"), partial(_gunzip, file))
+        yield Member(file.name.removesuffix(".gz"), partial(_gunzip, file), claimed_bytes)
     elif signature in (b"PK\x03\x04", b"PK\x05\x06"):
         yield from _zip_members(file)
     else:
-        yield Member(file.name, file.path.read_bytes)
+        yield _plain(file)
 
 
-def _gunzip(file: InputFile) -> bytes:
+def _plain(file: InputFile) -> Member:
+    return Member(file.name, lambda: file.path.open("rb"), file.path.stat().st_size)
+
+
+def _gunzip(file: InputFile) -> IO[bytes]:
     # A gzip file does not state its size reliably, so it is measured before it is held in memory.
     with gzip.open(file.path) as packed:
         first = packed.read(_CHUNK_BYTES)
         size_bytes = len(first)
         while size_bytes <= limits.UNPACKED_BYTES and (chunk := packed.read(_CHUNK_BYTES)):
             size_bytes += len(chunk)
-        limits.check_unpacked_size(size_bytes, file.name)
-        if size_bytes == len(first):
-            return first
-        packed.seek(0)
-        return packed.read(size_bytes)
+    limits.check_unpacked_size(size_bytes, file.name)
+    return io.BytesIO(first) if size_bytes == len(first) else cast(IO[bytes], gzip.open(file.path))
 
 
 def _zip_members(file: InputFile) -> Iterator[Member]:
@@ -84,10 +99,10 @@ def _zip_members(file: InputFile) -> Iterator[Member]:
     if not entries:
         raise GridLensError(f"{file.name} is an empty archive. Choose a file that holds data.")
     if _WORKBOOK_PARTS & {entry.filename for entry in entries}:
-        yield Member(file.name, file.path.read_bytes)
+        yield _plain(file)
         return
     for entry in sorted(entries, key=lambda entry: entry.filename):
-        yield Member(entry.filename, partial(_unzip, file.path, entry), is_archived=True)
+        yield Member(entry.filename, partial(_unzip, file.path, entry), entry.file_size, True)
 
 
 def _is_content(entry: zipfile.ZipInfo) -> bool:
@@ -95,9 +110,9 @@ def _is_content(entry: zipfile.ZipInfo) -> bool:
     return not entry.is_dir() and "__MACOSX" not in parts and not parts[-1].startswith(".")
 
 
-def _unzip(path: Path, entry: zipfile.ZipInfo) -> bytes:
-    with zipfile.ZipFile(path) as archive, archive.open(entry) as packed:
-        return packed.read(entry.file_size + 1)
+def _unzip(path: Path, entry: zipfile.ZipInfo) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        return archive.open(entry)
 
 
 def _damaged(filename: str) -> GridLensError:

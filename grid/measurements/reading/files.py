@@ -1,18 +1,22 @@
 """Several files read together, as one table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import PurePath
+from itertools import chain
+from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
 
 from grid.errors import GridLensError
+from grid.measurements import blocks
 from grid.measurements.joining import join_columns, join_tables
 from grid.measurements.reading import limits, workbooks
 from grid.measurements.reading.archives import InputFile, Member, members
 from grid.measurements.reading.delimited import read_delimited
+from grid.measurements.reading.long_waveform import spooled
 from grid.measurements.reading.options import (
     Context,
     Decision,
@@ -23,9 +27,11 @@ from grid.measurements.reading.options import (
     counted,
     quoted,
 )
+from grid.measurements.reading.pieces import NotInPieces, read_pieces
+from grid.measurements.reading.records import record_pieces
 from grid.measurements.reading.sheet import Sheet
 from grid.measurements.reading.tables import Measurements, read_table
-from grid.measurements.waveform_files import is_comtrade, read_records
+from grid.measurements.waveform_files import is_comtrade
 
 _MOST_OF_A_TOPIC = 4
 _NOT_DATA = (".pdf", ".png", ".jpg", ".jpeg", ".md", ".doc", ".docx", ".html", ".xml", ".json")
@@ -48,15 +54,26 @@ class _Part:
 
 
 def read_files(
-    files: Sequence[InputFile], options: ReadOptions, habits: Mapping[str, Habits] | None = None
+    files: Sequence[InputFile],
+    options: ReadOptions,
+    habits: Mapping[str, Habits] | None = None,
+    scratch: Path | None = None,
 ) -> Reading:
-    """Read and join. Nothing is stored; an ambiguous file raises a `Question`."""
+    """Read and join. Nothing is stored; an ambiguous file raises a `Question`.
+
+    A long waveform waits on disk, in the folder `scratch`.
+    """
     contents = [member for file in files for member in members(file)]
     names = [member.name for member in contents]
+    records = [member for member in contents if is_comtrade(member.name, names)]
+    tables = [member for member in contents if not is_comtrade(member.name, names)]
+    if sum(member.size_bytes for member in contents) > blocks.LONG_BYTES:
+        with suppress(NotInPieces):
+            return _Reader(options, dict(habits or {})).read_long(records, tables, scratch)
     reader = _Reader(options, dict(habits or {}))
-    reader.add_records([member for member in contents if is_comtrade(member.name, names)])
-    reader.add_tables([member for member in contents if not is_comtrade(member.name, names)])
-    decisions = _decisions_of(reader.parts)
+    reader.add_records(records)
+    reader.add_tables(tables)
+    decisions = _decisions_of([part.context for part in reader.parts])
     measurements, joining = _join(reader.parts)
     limits.check_column_count(len(measurements.columns), "The data")
     return Reading(
@@ -70,18 +87,33 @@ class _Reader:
         self.parts: list[_Part] = []
         self.skipped: list[Decision] = []
 
+    def read_long(
+        self, records: list[Member], tables: list[Member], scratch: Path | None
+    ) -> Reading:
+        files = chain(record_pieces(records, self.options), self._table_pieces(tables))
+        measurements, contexts, notes = spooled(files, scratch)
+        decisions = _summarised([*_decisions_of(contexts), *self.skipped, *notes])
+        return Reading(measurements, decisions, self.habits)
+
+    def _table_pieces(
+        self, contents: list[Member]
+    ) -> Iterator[tuple[Context, Iterator[Measurements]]]:
+        for member in contents:
+            context = Context(member.name, self.options)
+            if member.is_archived and _is_not_data(member):
+                self._skip(context)
+                continue
+            yield context, read_pieces(member, context, self.habits)
+            self._learn(context)
+
+    def _skip(self, context: Context) -> None:
+        text = f"{context.filename} holds no measurements with times."
+        self.skipped.append(Decision("Left out", text))
+
     def add_records(self, contents: list[Member]) -> None:
-        zone = self.options.timezone
-        for record in read_records({m.name: m.read() for m in contents}, self.options.encoding):
-            context = Context(record.filename, self.options)
-            context.note("Format", f"A COMTRADE record, described in {record.encoding}.")
-            for note in record.notes:
-                context.note("Values", note)
-            table = record.table
-            if zone and isinstance(table.index, pd.DatetimeIndex) and table.index.tz is None:
-                start = table.index[0].tz_localize(zone, True, nonexistent="shift_forward")
-                table = table.set_axis(start.tz_convert("UTC") + (table.index - table.index[0]))
-            self.parts.append(_Part(context, Measurements("waveform", table, record.columns, zone)))
+        for context, (first, *others) in record_pieces(contents, self.options):
+            table = pd.concat([piece.table for piece in (first, *others)], copy=False)
+            self.parts.append(_Part(context, replace(first, table=table)))
 
     def add_tables(self, contents: list[Member]) -> None:
         """What one file shows about its source holds for the others, so some are read twice."""
@@ -97,9 +129,7 @@ class _Reader:
                 self.parts.append(_Part(context, result))
                 self._learn(context, stamps="start")
             elif context.is_optional and isinstance(result, NoTable):
-                self.skipped.append(
-                    Decision("Left out", f"{context.filename} holds no measurements with times.")
-                )
+                self._skip(context)
             else:
                 raise result
         if not self.parts:
@@ -124,7 +154,7 @@ class _Reader:
             if isinstance(sheet, NoTable):
                 outcomes.append((context, sheet))
                 continue
-            context.source = " | ".join(sheet.header.names[:3])
+            context.source = sheet.source
             context.known = self.habits.get(context.source, Habits())
             try:
                 outcomes += [(context, read_table(one, context)) for one in sheet.side_by_side()]
@@ -139,7 +169,7 @@ class _Reader:
 
     def _sheets(self, member: Member) -> list[tuple[Context, Sheet | NoTable]]:
         context = Context(member.name, self.options, is_optional=member.is_archived)
-        if member.is_archived and PurePath(member.name).suffix.lower() in _NOT_DATA:
+        if member.is_archived and _is_not_data(member):
             return [(context, context.no_time_column())]
         content = member.read()
         if content.startswith(workbooks.PARQUET_SIGNATURE):
@@ -154,6 +184,10 @@ class _Reader:
             )
             for name, cells in workbooks.worksheets(content, context)
         ]
+
+
+def _is_not_data(member: Member) -> bool:
+    return PurePath(member.name).suffix.lower() in _NOT_DATA
 
 
 def _sheet(
@@ -235,15 +269,15 @@ def _prefixed(part: _Part, label: str, names: list[str]) -> _Part:
     return replace(part, measurements=replace(old, table=table, columns=columns))
 
 
-def _decisions_of(parts: list[_Part]) -> list[Decision]:
+def _decisions_of(contexts: list[Context]) -> list[Decision]:
     """What holds for every file is said once. Anything else names its file."""
-    counts = Counter(decision for part in parts for decision in set(part.context.decisions))
+    counts = Counter(decision for context in contexts for decision in set(context.decisions))
     return [
         decision
-        if counts[decision] == len(parts) or decision.topic == "Dates"
-        else replace(decision, text=f"{part.context.filename}: {decision.text}")
-        for part in parts
-        for decision in part.context.decisions
+        if counts[decision] == len(contexts) or decision.topic == "Dates"
+        else replace(decision, text=f"{context.filename}: {decision.text}")
+        for context in contexts
+        for decision in context.decisions
     ]
 
 

@@ -1,7 +1,7 @@
 """What the operator can say about a file, and what the reader says back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
@@ -94,6 +94,16 @@ class Context:
     # Only what the file itself or the operator settled; a default is no finding.
     found: dict[str, object] = field(default_factory=dict)
     decisions: list[Decision] = field(default_factory=list)
+    # Set where the rows are timed by counting them.
+    stated_rate_hz: float | None = None
+
+    def for_more_rows(self) -> "Context":
+        """For a later piece of the same file, which is read as this one was."""
+        known = self.known.model_copy(update=self.found)
+        return replace(self, known=known, found={}, decisions=[], stated_rate_hz=None)
+
+    def is_contradicted_by(self, other: "Context") -> bool:
+        return any(self.found.get(name, value) != value for name, value in other.found.items())
 
     def note(self, topic: str, text: str) -> None:
         self.decisions.append(Decision(topic, text))

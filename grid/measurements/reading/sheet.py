@@ -29,6 +29,11 @@ class Sheet:
         rows = np.arange(len(columns[0]), dtype=np.int32) + header.height + 1
         return cls(header, dict(zip(header.names, columns, strict=True)), rows, usual_decimal)
 
+    @property
+    def source(self) -> str:
+        """Identifies files of one origin."""
+        return " | ".join(self.header.names[:3])
+
     def keeping(self, is_kept: np.ndarray) -> Self:
         if is_kept.all():
             return self

@@ -1,6 +1,7 @@
 """From a sheet of cells to a table of measurements."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from grid.measurements.blocks import Spool
 from grid.measurements.columns import Column, Quantity
 from grid.measurements.dataset import Kind
 from grid.measurements.meaning import describe_columns
@@ -38,6 +40,16 @@ class Measurements:
     columns: tuple[Column, ...]
     # The site's zone, where the operator or the file names one.
     timezone: str | None = None
+    # Holds a long waveform, and `table` is then only its first block.
+    spool: Spool | None = None
+
+    @property
+    def blocks(self) -> Iterable[pd.DataFrame]:
+        return self.spool or [self.table]
+
+    @property
+    def rows(self) -> int:
+        return self.spool.rows if self.spool else len(self.table)
 
 
 def read_table(sheet: Sheet, context: Context) -> Measurements:
@@ -78,6 +90,7 @@ def _stated_rate_index(
     if rate_hz * waveforms.LONGEST_SAMPLE_STEP_S <= 1:
         raise context.problem(f"{rate_hz:g} Hz is too slow for a waveform. Check the sample rate.")
     context.note("Time", f"Samples at the stated {rate_hz:,g} Hz.")
+    context.stated_rate_hz = rate_hz
     return waveforms.at_sample_rate(count, rate_hz, start)
 
 

@@ -69,6 +69,8 @@ def _bursts_in_sequence(seconds: np.ndarray, context: Context) -> np.ndarray:
     return seconds + np.cumsum(np.where(restarts, _BURST_GAP_S - steps, 0))
 
 
-def at_sample_rate(count: int, rate_hz: float, start: pd.Timestamp | None) -> pd.Index:
-    seconds = np.arange(count) / rate_hz
+def at_sample_rate(
+    count: int, rate_hz: float, start: pd.Timestamp | None, samples_before: int = 0
+) -> pd.Index:
+    seconds = np.arange(samples_before, samples_before + count) / rate_hz
     return pd.Index(seconds) if start is None else start + pd.to_timedelta(seconds, "s")

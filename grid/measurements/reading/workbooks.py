@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, time, timedelta
 from decimal import Decimal
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -11,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
+from grid.measurements import blocks
 from grid.measurements.reading import limits
 from grid.measurements.reading.headers import HEAD_ROWS, find_header, named_columns
 from grid.measurements.reading.options import Context, quoted
@@ -80,18 +83,39 @@ def _as_text(cell: object) -> str:
 
 
 def read_parquet(content: bytes, context: Context) -> Sheet:
+    with _parquet_file(pa.py_buffer(content), context) as file:
+        return _parquet_sheet(file.read(), context)
+
+
+def parquet_sheets(opened: IO[bytes], context: Context) -> Iterator[Sheet]:
+    """Its rows, a block at a time."""
+    with _parquet_file(opened, context) as file:
+        rows, width = file.metadata.num_rows, file.metadata.num_columns
+        # Equal blocks, so that the last is not a few rows alone.
+        block_rows = -(-rows // -(-rows * width // blocks.BLOCK_VALUES))
+        for batch in file.iter_batches(block_rows):
+            yield _parquet_sheet(pa.table(batch), context)
+
+
+@contextmanager
+def _parquet_file(
+    source: pa.Buffer | IO[bytes], context: Context
+) -> Iterator[pyarrow.parquet.ParquetFile]:
     context.note("Format", "A Parquet table.")
     try:
-        file = pyarrow.parquet.ParquetFile(pa.py_buffer(content))
+        file = pyarrow.parquet.ParquetFile(source, buffer_size=1 << 16, pre_buffer=False)
         limits.check_column_count(file.metadata.num_columns - 1, context.filename)
         values = file.metadata.num_rows * file.metadata.num_columns
         limits.check_unpacked_size(8 * values, context.filename)
-        table = file.read()
-        columns = [_plain_type(cells.combine_chunks()) for cells in table.columns]
+        if not values:
+            raise context.empty()
+        yield file
     except (pa.ArrowException, OSError) as error:
         raise context.problem("It is damaged, or not a flat table. Write it again.") from error
-    if not table.num_rows:
-        raise context.empty()
+
+
+def _parquet_sheet(table: pa.Table, context: Context) -> Sheet:
+    columns = [_plain_type(cells.combine_chunks()) for cells in table.columns]
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     return Sheet.below(named_columns(names, [], 0, context), columns)
 

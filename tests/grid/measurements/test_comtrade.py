@@ -1,4 +1,7 @@
+import io
 import struct
+from functools import partial
+from types import SimpleNamespace
 
 import comtrade
 import numpy as np
@@ -26,8 +29,16 @@ def data(data_format="ASCII"):
     return b"".join(struct.pack(f"<II{code}H", *row) for row in rows)
 
 
+def records(contents):
+    files = {name: partial(io.BytesIO, content) for name, content in contents.items()}
+    return [
+        SimpleNamespace(table=pd.concat(record.blocks), columns=record.columns)
+        for record in read_records(files)
+    ]
+
+
 def read(cfg, dat):
-    (record,) = read_records({"a.CFG": cfg, "A.dat": dat})
+    (record,) = records({"a.CFG": cfg, "A.dat": dat})
     return record
 
 
@@ -37,7 +48,7 @@ def test_every_format_gives_primary_values_and_states(data_format):
     single = b"--- file type: CFG ---\r\n%s--- file type: DAT %s: 9 ---\r\n%s"
     for record in (
         read(cfg, dat),
-        *read_records({"a.cff": single % (cfg, data_format.encode(), dat)}),
+        *records({"a.cff": single % (cfg, data_format.encode(), dat)}),
     ):
         assert record.table.to_dict("list") == {"Bus": [10_200, -19_800, 30_200], "Trip": [0, 1, 1]}
         assert record.table.index[2] == pd.Timestamp("2024-03-02 10:00:00.502")
@@ -75,7 +86,7 @@ def test_stamps_serve_without_a_rate_and_an_offset_gives_utc():
 )
 def test_a_broken_record_gets_a_sentence(files, expected):
     with pytest.raises(GridLensError, match=expected):
-        read_records(files)
+        records(files)
 
 
 @pytest.mark.parametrize(
