@@ -16,6 +16,10 @@ from grid.errors import GridLensError
 from grid.workspace import Workspace
 
 _ASSETS = Path(__file__).resolve().parents[1] / "assets"
+# Dash's polyfill swaps in a slow trim, parseInt and parseFloat, which Plotly calls for every point.
+_SCRIPTS = """<script>const native = [String.prototype.trim, { parseInt, parseFloat }];</script>
+{%scripts%}
+<script>String.prototype.trim = native[0]; Object.assign(window, native[1]);</script>"""
 
 
 def create_app(workspace: Workspace, scratch: Path, *, needs_login: bool) -> dash.Dash:
@@ -33,7 +37,8 @@ def create_app(workspace: Workspace, scratch: Path, *, needs_login: bool) -> das
         on_error=notify_error,
         health_endpoint="healthz",
     )
-    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    index = app.index_string.replace("<html>", '<html lang="en">')
+    app.index_string = index.replace("{%scripts%}", _SCRIPTS)
     app.layout = shell.layout()
     guard(app.server, workspace, scratch, needs_login=needs_login)
     app.server.register_error_handler(Exception, _as_sentence)

@@ -7,7 +7,7 @@ import threading
 import time
 
 # Pages import these when first needed, which takes seconds.
-_SLOW_IMPORTS = ("sklearn.cluster", "scipy.signal", "pandapower")
+_SLOW_IMPORTS = ("scipy.signal", "pandapower")
 # After the first page, which needs none of them.
 _WARM_UP_AFTER_S = 8
 _TIDY_EVERY_S = 5

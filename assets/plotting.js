@@ -1,4 +1,4 @@
-// Three mends to the way that Dash handles Plotly.
+// Four mends to the way that Dash handles Plotly.
 (() => {
   // dcc.Graph resizes every new chart, which draws it a second time and calls its zoom callback.
   function skipNeedlessResizes({ Plots }) {
@@ -24,6 +24,21 @@
     };
   }
 
+  // After a zoom, dcc.Graph hands Plotly the very figure that it has just drawn.
+  function skipEchoes(Plotly) {
+    const react = Plotly.react;
+    const watched = new WeakSet();
+    const zoomed = new WeakSet();
+    Plotly.react = (plot, figure) => {
+      if (zoomed.delete(plot) && figure.data === plot.data) return Promise.resolve(plot);
+      return react(plot, figure).then((drawn) => {
+        if (plot.on && !watched.has(plot)) plot.on("plotly_relayout", () => zoomed.add(plot));
+        watched.add(plot);
+        return drawn;
+      });
+    };
+  }
+
   let library;
   Object.defineProperty(window, "Plotly", {
     configurable: true,
@@ -33,6 +48,7 @@
       library = loaded;
       skipNeedlessResizes(library);
       drawVisibleFirst(library);
+      skipEchoes(library);
     },
   });
 

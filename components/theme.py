@@ -4,6 +4,7 @@ import html
 from typing import Any
 
 import plotly.graph_objects as go
+import plotly.io as pio
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"
@@ -40,12 +41,15 @@ TEMPLATE = go.layout.Template(
     },
     data={"scatter": [{"line": {"width": 1.5}}]},
 )
+# A default template is checked once. One that is named is checked again for every figure.
+pio.templates["gridlens"] = TEMPLATE
+pio.templates.default = "gridlens"
 
 
 def new_figure(x_title: str, y_title: str, **layout: Any) -> go.Figure:
     """An empty figure. Each axis title carries its unit."""
-    figure = go.Figure(layout={"template": TEMPLATE})
-    return figure.update_layout(xaxis_title=plain(x_title), yaxis_title=plain(y_title), **layout)
+    axes = {"xaxis": {"title": plain(x_title)}, "yaxis": {"title": plain(y_title)}}
+    return go.Figure(layout=axes | layout)
 
 
 def plain(text: str) -> str:

@@ -98,24 +98,31 @@ def data_table(
             column |= {"valueFormatter": {"function": formatter}, "type": "rightAligned"}
             column["context"] = {"format": pattern}
         columns.append(column | (column_options or {}).get(name, {}))
+    grid = dag.AgGrid(
+        id=table_id,
+        columnDefs=columns,
+        defaultColDef={"flex": 1, "minWidth": 90, "wrapHeaderText": True, "autoHeaderHeight": True},
+        **table_contents(table, grid_props.pop("dashGridOptions", {})),
+        **grid_props,
+    )
+    return _savable(grid, caveat, saved)
+
+
+def table_contents(table: pd.DataFrame, grid_options: dict[str, Any]) -> dict[str, Any]:
+    """What changes in a `data_table` with its rows. A long one scrolls."""
     is_short = len(table) <= 20
     options = {
         "suppressFieldDotNotation": True,
         "enableCellTextSelection": True,
         "tooltipShowDelay": 300,
+        "rowHeight": 34,
+        "domLayout": "autoHeight" if is_short else "normal",
     }
-    grid = dag.AgGrid(
-        id=table_id,
-        rowData=table_rows(table),
-        columnDefs=columns,
-        defaultColDef={"flex": 1, "minWidth": 90, "wrapHeaderText": True, "autoHeaderHeight": True},
-        dashGridOptions=options
-        | {"rowHeight": 34, "domLayout": "autoHeight" if is_short else "normal"}
-        | grid_props.pop("dashGridOptions", {}),
-        style={"height": None if is_short else 480},
-        **grid_props,
-    )
-    return _savable(grid, caveat, saved)
+    return {
+        "rowData": table_rows(table),
+        "dashGridOptions": options | grid_options,
+        "style": {"height": None if is_short else 480},
+    }
 
 
 def plain_table(table: pd.DataFrame, *, caveat: str = "") -> Component:

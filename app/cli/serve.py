@@ -33,6 +33,7 @@ def serve(
         start_demo(workspace)
 
     from app.factory import create_app
+    from app.preparing import preparing
 
     needs_login = settings.login or settings.behind_proxy or host not in LOOPBACK_HOSTS
     address = f"[{host}]" if ":" in host else host
@@ -45,7 +46,8 @@ def serve(
     with server.scratch_folder() as scratch:
         app = create_app(workspace, scratch, needs_login=needs_login)
         typer.echo("\n".join(lines))
-        server.run(app.server, listener)
+        with preparing(workspace, listener):
+            server.run(app.server, listener)
 
 
 @commands.command()

@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from urllib.request import urlopen
@@ -11,6 +13,7 @@ import psutil
 
 from app.datasets import current_store
 from benchmarks.speed.results import Timing
+from grid.measurements.cleaning.findings import kept_findings
 from tests.browser.dashboard import open_dashboard, serving
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text()
@@ -69,8 +72,12 @@ def start_timings(folder):
 
 def page_timings(folder, targets_s, rounds, only):
     """`targets_s` are those of a page and of an interaction."""
+    for cache in folder.glob("workspace/datasets/*/cache"):
+        shutil.rmtree(cache)
+    started_s = time.perf_counter()
     with open_dashboard(folder) as dashboard:
         server = running_server()
+        yield _preparation(started_s)
         time.sleep(SETTLING_S)
         yield Timing("An idle web worker", None, None, _resident_mb(server))
         bench = _Bench(dashboard, server, rounds)
@@ -79,6 +86,18 @@ def page_timings(folder, targets_s, rounds, only):
                 yield from bench.visit(name, page, interactions, targets_s)
         time.sleep(SETTLING_S)
         yield Timing("A web worker, idle again after all this", None, None, _resident_mb(server))
+
+
+def _preparation(started_s):
+    """The findings are the last thing that the server prepares of a new dataset."""
+    store, peak_bytes = current_store(), 0
+    while any(kept_findings(store, dataset) is None for dataset in store.all()):
+        with suppress(psutil.NoSuchProcess):
+            family = running_server().children(recursive=True)
+            peak_bytes = max(peak_bytes, *(process.memory_info().rss for process in family))
+        time.sleep(0.2)
+    wall_s = time.perf_counter() - started_s
+    return Timing("From a start until both datasets are prepared", wall_s, None, peak_bytes / 2**20)
 
 
 def running_server():

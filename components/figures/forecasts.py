@@ -8,11 +8,11 @@ import plotly.graph_objects as go
 
 from components.chart_table import with_table
 from components.theme import BAND, FORECAST, GREY, MEASURED, ORANGE, new_figure
-from components.thinning import thin
+from components.thinning import telling_dots, thin
 from components.time_axis import TimeAxis
 from forecasting.records import Entry, Run
 
-_SCATTER_POINTS = 3000
+_MOST_DOTS = 400
 
 
 def forecast_figure(rows: pd.DataFrame, y_title: str, axis: TimeAxis) -> go.Figure:
@@ -56,16 +56,17 @@ def errors_figure(errors: dict[str, pd.DataFrame], x_title: str, unit: str) -> g
 
 
 def scatter_figure(rows: pd.DataFrame, unit: str) -> go.Figure:
-    """The line is fitted to every point, though a long backtest shows only some."""
+    """The line is fitted to every point, though a long backtest shows only the outline."""
     pairs = rows[["measured", "forecast"]].dropna()
-    shown = pairs.iloc[:: len(pairs) // _SCATTER_POINTS + 1]
+    measured, forecast = pairs.to_numpy().T
+    shown = pairs.iloc[telling_dots(measured, forecast, _MOST_DOTS)]
     figure = new_figure(f"Measured ({unit})", f"Forecast ({unit})", hovermode="closest")
     figure.add_scatter(
         x=shown["measured"],
         y=shown["forecast"],
         name="Forecasts",
         mode="markers",
-        marker={"color": FORECAST, "size": 4, "opacity": 0.35},
+        marker={"color": FORECAST, "size": 5, "opacity": 0.5},
     )
     if pairs["measured"].nunique() > 1:
         ends = np.array([pairs["measured"].min(), pairs["measured"].max()])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from filelock import FileLock
 
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
@@ -23,6 +24,11 @@ def cache_path(store: DatasetStore, dataset: Dataset, name: str, *inputs: object
     return store.folder(dataset) / "cache" / name / key
 
 
+def one_at_a_time(path: Path) -> FileLock:
+    """Held while making it. Whoever comes second waits, and then finds it made."""
+    return FileLock(path.with_name(".lock"))
+
+
 def remove_outdated(path: Path) -> None:
     """Everything else under the same name."""
     for other in path.parent.glob("[!.]*"):
@@ -33,17 +39,22 @@ def remove_outdated(path: Path) -> None:
 def kept_arrays(path: Path, make: Callable[[], Arrays]) -> Arrays:
     """Read-only and mapped from the file, so that only what is used is ever read."""
     try:
-        table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+        table = _mapped(path)
     except FileNotFoundError:
-        arrays = make()
-        _write(path, arrays)
-        remove_outdated(path)
-        return arrays
+        with one_at_a_time(path):
+            if not path.exists():
+                _write(path, make())
+                remove_outdated(path)
+            table = _mapped(path)
     forms = json.loads(table.schema.metadata[b"forms"])
     return {
         name: np.frombuffer(cell.chunk(0).values.to_numpy(), kind).reshape(shape, order="F")
         for (name, (kind, shape)), cell in zip(forms.items(), table.columns, strict=True)
     }
+
+
+def _mapped(path: Path) -> pa.Table:
+    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
 def _write(path: Path, arrays: Arrays) -> None:

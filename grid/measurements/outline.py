@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grid.measurements.blocks import is_long
-from grid.measurements.cache import cache_path, kept_arrays
+from grid.measurements.cache import Arrays, cache_path, kept_arrays
 from grid.measurements.dataset import Dataset
 from grid.measurements.skim import Skim
 from grid.measurements.store import DatasetStore
@@ -57,7 +57,12 @@ class Outline:
         # It depends on no column's meaning, so a correction need not wait for it.
         sums = [column for column in dataset.columns if column.is_derived]
         path = cache_path(store, dataset.model_copy(update={"columns": tuple(sums)}), "outline")
-        return cls(**kept_arrays(path, lambda: vars(cls.of(store.read(dataset)))))
+
+        def make() -> Arrays:
+            parts = [vars(cls.of(group)) for group in store.column_groups(dataset)]
+            return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+        return cls(**kept_arrays(path, make))
 
     @property
     def measured(self) -> list[str]:

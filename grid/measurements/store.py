@@ -32,6 +32,7 @@ from grid.workspace.files import (
 
 _MANIFEST = "manifest.json"
 _LONGEST_NAME = 120
+_VALUES_A_GROUP = 1 << 23
 
 # Whole, or as blocks in time order.
 Table: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
@@ -87,6 +88,12 @@ class DatasetStore:
         stored = None if columns is None else measured_names(dataset, columns)
         table = pd.read_parquet(path, columns=stored, filters=between and _between(path, *between))
         return _as_read(table, dataset, columns)
+
+    def column_groups(self, dataset: Dataset) -> Iterator[pd.DataFrame]:
+        """`read`, a few columns at a time."""
+        names = [column.name for column in dataset.columns]
+        width = max(_VALUES_A_GROUP // dataset.version.rows, 1)
+        return (self.read(dataset, names[at : at + width]) for at in range(0, len(names), width))
 
     def blocks(
         self, dataset: Dataset, columns: Sequence[str] | None = None

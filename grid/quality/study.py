@@ -66,9 +66,11 @@ class Study:
         )
 
 
-def open_study(store: DatasetStore, dataset: Dataset) -> Study:
+def open_study(
+    store: DatasetStore, dataset: Dataset, settings: QualitySettings | None = None
+) -> Study:
     """A waveform is analysed now, if it has not been yet."""
-    settings = QualitySettings.read(store, dataset)
+    settings = settings or QualitySettings.read(store, dataset)
     if dataset.kind == "waveform":
         study = _waveform_study(StoredAnalysis(store, dataset, settings.wiring), settings)
     else:

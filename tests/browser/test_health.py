@@ -49,6 +49,10 @@ def test_an_operator_reviews_findings_and_derives_a_signal(store, dashboard):
 
     dashboard.choose("health-column", "solar_MW")
     dashboard.text("#health-findings .ag-row", "Idle")
+    dashboard.text("h2", "Findings in solar_MW")
+    dashboard.text("h2", "Completeness of solar_MW")
+    dashboard.wait(lambda: "column=solar_MW" in dashboard.driver.current_url, "the address")
+    assert dashboard.find("#health-findings").size["height"] < 600
 
     dashboard.click("details:last-child summary")
     dashboard.find("#health-signal-name").send_keys("Net flow")

@@ -1,13 +1,13 @@
 """The Harmonics page: the verdict, then spectra, trends, the waveform, powers and events."""
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from app.page import Page, Visit
 from app.pages.harmonics import actions, charts, panels, site, staging, waveform, wiring
 from app.pages.harmonics.long_record import waiting_notice
-from app.pages.harmonics.view import DRAWN_STORE, RANGE, View
+from app.pages.harmonics.view import View
 from components.widgets import needs_upload, notice, side_by_side, stack
 from grid.errors import GridLensError
 from grid.quality.survey.from_log import holds_quality
@@ -50,8 +50,7 @@ def _analysed(visit: Visit) -> Component:
 
 def _page(view: View, analysis: StoredAnalysis | None) -> Component:
     sections = [
-        dcc.Store(RANGE, data=view.choices["range"]),
-        dcc.Store(DRAWN_STORE, data=view.choices),
+        *actions.stores(view),
         panels.VERDICT.place(view),
         _toolbar(view),
         site.section(view),

@@ -1,9 +1,23 @@
 """Selecting a range, making a choice, saving a trend and sending it to the leaderboard."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import Input, Output, State, callback, ctx, no_update, set_props
+import numpy as np
+from dash import (
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    no_update,
+    set_props,
+)
+from dash.development.base_component import Component
 
 from app.address import keep_time_range
 from app.datasets import current_store
@@ -13,11 +27,34 @@ from app.pages.harmonics.view import DRAWN, DRAWN_STORE, EVERY_CONTROL, RANGE, V
 from app.pages.harmonics.waveform import Scope
 from components.chart import csv_download
 from components.figures.harmonics.trends import trend_table
-from components.thinning import zoomed_range
 from grid.quality.forecast_target import store_target
+from grid.workspace.files import new_id
 
 CLEAR_RANGE = "harmonics-clear-range"
+# Holds one time, in the survey's seconds and as a position on the time axis.
+AXIS_ZERO = "harmonics-axis-zero"
+# Takes a new value once a range's first charts are drawn.
+REST_OF_RANGE = "harmonics-rest-of-range"
+_PARTS: Sequence[charts.LiveChart | panels.Panel] = (
+    *charts.LIVE_CHARTS,
+    *panels.PANELS,
+    *panels.PANELS_OVER_TIME,
+)
+# Where the operator is looking while selecting a range.
+_BESIDE_THE_TREND = (charts.HEAT_MAP, charts.TREND, charts.TIME_OF_DAY, charts.AGAINST_LOAD)
 Choices = dict[str, Any]
+
+
+def stores(view: View) -> list[Component]:
+    zero_s = view.timeline.zero_s
+    zero = {"time_s": zero_s, "position": view.timeline.positions(np.array([zero_s])).item()}
+    return [
+        # A store that starts with None sets off its callbacks.
+        dcc.Store(RANGE, data=view.choices["range"] or []),
+        dcc.Store(DRAWN_STORE, data=view.choices),
+        dcc.Store(AXIS_ZERO, data=zero),
+        dcc.Store(REST_OF_RANGE, data=""),
+    ]
 
 
 @callback(
@@ -33,37 +70,46 @@ def redraw(
 ) -> object:
     """Draws again only what depends on the choices that changed."""
     controls = {one["id"]["harmonics-control"]: one["value"] for one in ctx.inputs_list[1]}
-    choices: Choices = drawn | controls | {"range": range_s}
+    choices: Choices = drawn | controls | {"range": range_s or None}
     changed = {name for name, value in choices.items() if value != drawn[name]}
     if not changed:
         return no_update
     view = View.open(dataset_id, choices)
-    for live in charts.LIVE_CHARTS:
-        if changed & {"range", *live.follows} and live.is_shown(view):
-            set_props(live.chart.graph, {"figure": live.figure(view)})
-    for panel in panels.PANELS + (panels.PANELS_OVER_TIME if view.has_history else ()):
-        if changed & {"range", *panel.follows}:
-            set_props(panel.id, {"children": panel.content(view)})
     if "range" in changed:
-        keep_time_range(view.time_range)
+        _draw(view, _BESIDE_THE_TREND)
+        set_props(REST_OF_RANGE, {"data": new_id()})
+    else:
+        _draw(view, [part for part in _PARTS if changed & set(part.follows)])
     if "series" in changed:
         set_props(charts.FORECAST_PHASE, charts.forecast_phases(view))
-    if "range" in changed and view.whole.facts:
-        Scope.open(dataset_id).show(choices["range"])
     return choices
 
 
-def _select_range(relayout: dict[str, Any] | None, dataset_id: str) -> None:
-    if zoomed := zoomed_range(relayout):
-        timeline = View.open(dataset_id, {}).timeline
-        set_props(RANGE, {"data": [timeline.seconds(position) for position in zoomed]})
-    elif (relayout or {}).get("xaxis.autorange"):
-        set_props(RANGE, {"data": None})
+@callback(Input(REST_OF_RANGE, "data"), DRAWN, DATASET_ID, prevent_initial_call=True)
+def draw_rest_of_range(_turn: str, drawn: Choices, dataset_id: str) -> None:
+    view = View.open(dataset_id, drawn)
+    _draw(view, [part for part in _PARTS if part not in _BESIDE_THE_TREND])
+    keep_time_range(view.time_range)
+    if view.whole.facts:
+        Scope.open(dataset_id).show(drawn["range"])
+
+
+def _draw(view: View, parts: Sequence[charts.LiveChart | panels.Panel]) -> None:
+    for part in parts:
+        if isinstance(part, charts.LiveChart):
+            if part.is_shown(view):
+                set_props(part.chart.graph, {"figure": part.figure(view)})
+        elif view.has_history or part not in panels.PANELS_OVER_TIME:
+            set_props(part.id, {"children": part.content(view)})
 
 
 for _live in (charts.HEAT_MAP, charts.TREND):
-    callback(Input(_live.chart.graph, "relayoutData"), DATASET_ID, prevent_initial_call=True)(
-        _select_range
+    clientside_callback(
+        ClientsideFunction("harmonics", "selectRange"),
+        Output(RANGE, "data", allow_duplicate=True),
+        Input(_live.chart.graph, "relayoutData"),
+        State(AXIS_ZERO, "data"),
+        prevent_initial_call=True,
     )
 
 

@@ -1,7 +1,7 @@
 """What the page shows: a study, the selected time range, and the choices made on its charts."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import dash_mantine_components as dmc
@@ -13,7 +13,10 @@ from app.datasets import current_store
 from app.page import Visit
 from app.time_range import TimeRange
 from components.figures.harmonics.axes import Timeline, distinct_places
+from grid.measurements.dataset import Dataset
+from grid.measurements.store import DatasetStore
 from grid.quality.limits.assessment import Assessment, assess
+from grid.quality.settings import QualitySettings
 from grid.quality.stages import Stages, find_stages
 from grid.quality.study import Study, open_study
 from grid.quality.survey.measures import DISTORTIONS, SPECTRA, WAVE_NAMES
@@ -31,6 +34,15 @@ EVERY_CONTROL = {"harmonics-control": ALL}
 
 def control_id(name: str) -> dict[str, str]:
     return {"harmonics-control": name}
+
+
+@lru_cache(maxsize=8)
+def _assessment(
+    store: DatasetStore, dataset: Dataset, settings_json: str, range_s: tuple[float, float] | None
+) -> Assessment | None:
+    """Keyed by all that it depends on, so that another chart need not wait for the verdict."""
+    settings = QualitySettings.model_validate_json(settings_json)
+    return assess(open_study(store, dataset, settings).between(range_s))
 
 
 @dataclass(frozen=True)
@@ -97,7 +109,9 @@ class View:
 
     @cached_property
     def assessment(self) -> Assessment | None:
-        return assess(self.study)
+        range_s = self.choices.get("range")
+        settings = self.whole.settings.model_dump_json()
+        return _assessment(current_store(), self.whole.dataset, settings, range_s and (*range_s,))
 
     @cached_property
     def stages(self) -> Stages:

@@ -4,7 +4,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from app.page import Page, Visit
-from app.pages.health import chart, derived, spans, summary
+from app.pages.health import chart, choosing, derived, spans, summary  # noqa: F401
 from app.pages.health.selection import PATH, Selection
 from components.widgets import needs_upload
 from grid.measurements.cleaning.health import column_health, dataset_health, signal_columns
@@ -34,7 +34,7 @@ def layout(visit: Visit) -> Component:
             derived.section(dataset),
         ],
         className="stack",
-        # A new key makes React forget the previous column's zoom and chosen finding.
+        # A new key makes React forget the zoom and the chosen finding of another address.
         key=f"{selection.column}-{selection.view}",
     )
 

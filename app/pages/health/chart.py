@@ -1,18 +1,17 @@
-"""The page's two charts, and the choice of column."""
+"""The page's two charts."""
 
 from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
 import plotly.graph_objects as go
-from dash import Input, Output, State, callback, ctx, dcc, no_update
+from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from app.address import go_to, keep_time_range
+from app.address import keep_time_range
 from app.datasets import current_store
 from app.page import DATASET_ID, Visit
 from app.pages.health.selection import DECIDED, SELECTION, Selection, views_of
-from app.pages.health.summary import COLUMNS_TABLE
 from components.chart import Chart, csv_download
 from components.figures.health import REASON_LABELS, completeness_calendar, raw_against_cleaned
 from components.thinning import is_zoom, zoomed_range
@@ -25,25 +24,20 @@ from grid.measurements.meaning import name_without_unit
 
 COMPARISON = Chart("health-comparison", is_thinned=True)
 CALENDAR = Chart("health-calendar")
-# The two ends of the time axis, or None for the whole record.
+COLUMN, VIEW, _CALENDAR_PLACE = "health-column", "health-view", "health-calendar"
+# The two ends of the time axis, or nothing for the whole record.
 WINDOW = "health-window"
 
 
 def comparison_card(visit: Visit, health: ColumnHealth, selection: Selection) -> Component:
     dataset, time_range = visit.dataset, visit.time_range
     window = TimeAxis.of(health.raw.index).window(time_range) if time_range else None
-    views = views_of(health.column)
     controls = [
-        dcc.Store(WINDOW, data=window),
-        dmc.SegmentedControl(
-            id="health-view",
-            value=selection.view,
-            data=[{"value": view, "label": label} for view, label in views.items()],
-            size="xs",
-            style=None if len(views) > 1 else {"display": "none"},
-        ),
+        # A store that starts with None sets off its callbacks.
+        dcc.Store(WINDOW, data=window or []),
+        dmc.SegmentedControl(id=VIEW, size="xs", **_view_choice(health, selection)),
         dmc.Select(
-            id="health-column",
+            id=COLUMN,
             value=selection.column,
             data=[column.name for column in signal_columns(dataset)],
             searchable=True,
@@ -57,7 +51,25 @@ def comparison_card(visit: Visit, health: ColumnHealth, selection: Selection) ->
     return COMPARISON.card("Raw against cleaned", figure, dataset, controls=controls)
 
 
+def _view_choice(health: ColumnHealth, selection: Selection) -> dict[str, Any]:
+    views = [{"value": view, "label": label} for view, label in views_of(health.column).items()]
+    return {"value": selection.view, "data": views, "display": None if views[1:] else "none"}
+
+
+def show(
+    dataset: Dataset, health: ColumnHealth, selection: Selection, window: list[str] | None
+) -> None:
+    """From a callback."""
+    set_props(COMPARISON.graph, {"figure": _comparison(health, selection.view, window)})
+    set_props(VIEW, _view_choice(health, selection))
+    set_props(_CALENDAR_PLACE, {"children": _calendar(dataset, health)})
+
+
 def calendar_card(dataset: Dataset, health: ColumnHealth) -> Component:
+    return html.Div(_calendar(dataset, health), id=_CALENDAR_PLACE)
+
+
+def _calendar(dataset: Dataset, health: ColumnHealth) -> Component:
     figure = completeness_calendar(daily_completeness_pct(health.raw))
     return CALENDAR.card(f"Completeness of {health.column.name}", figure, dataset, height_px=240)
 
@@ -79,7 +91,7 @@ def _viewed(health: ColumnHealth, view: str) -> tuple[pd.DataFrame, str]:
 def _comparison(health: ColumnHealth, view: str, window: list[str] | None) -> go.Figure:
     table, y_title = _viewed(health, view)
     axis = TimeAxis.of(table.index)
-    if window is None:
+    if not window:
         return raw_against_cleaned(table, y_title, axis)
     start, stop = ((table.index < axis.instant(end)).sum() for end in window)
     figure = raw_against_cleaned(table.iloc[max(start - 1, 0) : stop + 1], y_title, axis)
@@ -89,23 +101,6 @@ def _comparison(health: ColumnHealth, view: str, window: list[str] | None) -> go
 def _health(dataset_id: str, selection: dict[str, str]) -> ColumnHealth:
     store = current_store()
     return column_health(store, store.get(dataset_id), selection["column"])
-
-
-@callback(
-    Input("health-column", "value"),
-    Input("health-view", "value"),
-    Input(COLUMNS_TABLE, "cellClicked"),
-    SELECTION,
-    prevent_initial_call=True,
-)
-def choose_column(
-    column: str, view: str, cell: dict[str, Any] | None, shown: dict[str, str]
-) -> None:
-    chosen = Selection(
-        cell["rowId"] if cell and ctx.triggered_id == COLUMNS_TABLE else column, view
-    )
-    if chosen != Selection(**shown):
-        go_to(column=chosen.column, view=chosen.view)
 
 
 @callback(

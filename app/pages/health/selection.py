@@ -13,8 +13,8 @@ from grid.measurements.dataset import Dataset
 from grid.measurements.derived import power_unit
 
 PATH = "/health"
-_STORE = "health-selection"
-SELECTION = State(_STORE, "data")
+SELECTION_STORE = "health-selection"
+SELECTION = State(SELECTION_STORE, "data")
 # Takes a new value after each restore, exclusion or undo.
 DECIDED = "health-decided"
 
@@ -32,7 +32,7 @@ class Selection:
         return cls(name, view) if view in views_of(dataset.column(name)) else cls(name)
 
     def store(self) -> Component:
-        return dcc.Store(_STORE, data=asdict(self))
+        return dcc.Store(SELECTION_STORE, data=asdict(self))
 
 
 def views_of(column: Column) -> dict[str, str]:

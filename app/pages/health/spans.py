@@ -4,7 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from app.datasets import current_store
@@ -14,7 +14,7 @@ from app.pages.health.selection import DECIDED, SELECTION
 from components.figures.health import REASON_LABELS
 from components.thinning import zoomed_range
 from components.time_axis import TimeAxis
-from components.widgets import card, data_table, hint, table_rows
+from components.widgets import data_table, hint, table_contents, table_rows
 from grid.measurements.cleaning.decisions import (
     Decision,
     decide,
@@ -29,6 +29,9 @@ from grid.measurements.store import DatasetStore
 from grid.workspace.files import new_id
 
 _LISTED = 500
+_GRID_OPTIONS = {
+    "rowSelection": {"mode": "singleRow", "enableClickSelection": True, "checkboxes": False}
+}
 _WIDTHS = {
     "Finding": {"minWidth": 170},
     "From": {"minWidth": 200},
@@ -41,19 +44,12 @@ _WIDTHS = {
 
 def findings_card(store: DatasetStore, dataset: Dataset, health: ColumnHealth) -> Component:
     findings = _findings(health)
-    advice = "Click a finding to see it in the chart."
-    if findings.empty:
-        advice = "Nothing was found. To exclude a span all the same, zoom the chart to it."
-    elif findings["Finding"].value_counts().max() >= _LISTED:
-        advice += f" The {_LISTED} longest of each kind are listed, and the chart's CSV has all."
     table = data_table(
         "health-findings",
         findings,
         formats={"Values": ",d"},
         column_options=_WIDTHS,
-        dashGridOptions={
-            "rowSelection": {"mode": "singleRow", "enableClickSelection": True, "checkboxes": False}
-        },
+        dashGridOptions=_GRID_OPTIONS,
     )
     form = [
         dmc.TextInput(id="health-first", label="From", placeholder="2024-03-31 14:30", w=230),
@@ -62,14 +58,31 @@ def findings_card(store: DatasetStore, dataset: Dataset, health: ColumnHealth) -
         dmc.Button("Exclude", id="health-exclude", variant="default"),
         dmc.Checkbox(id="health-every-column", label="In every column", checked=False, mb=8),
     ]
-    return card(
-        f"Findings in {health.column.name}",
-        hint(advice),
-        html.Div(table, hidden=findings.empty),
+    parts = [
+        html.Div(_heading(health, findings), id="health-findings-heading", className="stack"),
+        html.Div(table, id="health-findings-place", hidden=findings.empty),
         dmc.Group(form, align="flex-end", gap="sm"),
         html.Div(_decisions(store, dataset), id="health-decisions"),
         dcc.Store(DECIDED),
-    )
+    ]
+    return html.Section(parts, className="card stack")
+
+
+def show(health: ColumnHealth) -> None:
+    """From a callback. The table stays, since a new one takes long to draw."""
+    findings = _findings(health)
+    set_props("health-findings-heading", {"children": _heading(health, findings)})
+    set_props("health-findings-place", {"hidden": findings.empty})
+    set_props("health-findings", table_contents(findings, _GRID_OPTIONS) | {"selectedRows": []})
+
+
+def _heading(health: ColumnHealth, findings: pd.DataFrame) -> list[Component]:
+    advice = "Click a finding to see it in the chart."
+    if findings.empty:
+        advice = "Nothing was found. To exclude a span all the same, zoom the chart to it."
+    elif findings["Finding"].value_counts().max() >= _LISTED:
+        advice += f" The {_LISTED} longest of each kind are listed, and the chart's CSV has all."
+    return [html.H2(f"Findings in {health.column.name}"), hint(advice)]
 
 
 def _written(time: object) -> str:

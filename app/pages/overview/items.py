@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from app.errors import explain
 from grid.errors import GridLensError
+from grid.measurements.cache import one_at_a_time
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
 from grid.workspace.files import read_model, write_model
@@ -47,16 +48,17 @@ Check = Callable[[DatasetStore, Dataset], Iterable[Item]]
 def kept_items(store: DatasetStore, dataset: Dataset) -> tuple[Item, ...] | None:
     """None if the dataset has to be reviewed first."""
     kept = read_model(_path(store, dataset), Review)
-    return kept.items if kept and kept.fingerprint == _fingerprint(store, dataset) else None
+    return kept.items if kept and kept.fingerprint == fingerprint(store, dataset) else None
 
 
 def review(store: DatasetStore, dataset: Dataset, checks: Sequence[Check]) -> None:
     # A first analysis stores results of its own, which changes the fingerprint once.
     for _ in range(2):
-        if kept_items(store, dataset) is None:
-            fingerprint, dataset = _fingerprint(store, dataset), store.get(dataset.id)
-            items = tuple(item for check in checks for item in _checked(check, store, dataset))
-            write_model(_path(store, dataset), Review(fingerprint=fingerprint, items=items))
+        with one_at_a_time(_path(store, dataset)):
+            if kept_items(store, dataset) is None:
+                state, dataset = fingerprint(store, dataset), store.get(dataset.id)
+                items = tuple(item for check in checks for item in _checked(check, store, dataset))
+                write_model(_path(store, dataset), Review(fingerprint=state, items=items))
 
 
 def _checked(check: Check, store: DatasetStore, dataset: Dataset) -> list[Item]:
@@ -69,7 +71,7 @@ def _checked(check: Check, store: DatasetStore, dataset: Dataset) -> list[Item]:
         return [Item(level="warning", topic="Not checked", text=explain(error), path="/data")]
 
 
-def _fingerprint(store: DatasetStore, dataset: Dataset) -> str:
+def fingerprint(store: DatasetStore, dataset: Dataset) -> str:
     folder = store.folder(dataset)
     paths = sorted(p for pattern in _RESTS_ON for p in folder.glob(pattern) if p.name[0] != ".")
     stamps = [(path.relative_to(folder).as_posix(), path.stat().st_mtime_ns) for path in paths]

@@ -15,13 +15,14 @@ from components.figures.harmonics.axes import (
     visibility,
 )
 from components.theme import BROKEN_LIMIT, INK, new_figure, plain
+from components.thinning import telling_dots
 from grid.quality.patterns import by_time_of_day, load_of
 from grid.quality.stages import IDLE, MELTING, REFINING, RUNNING
 from grid.quality.survey.measures import Key, title_of
 from grid.quality.survey.survey import Survey
 
 _STAGE_COLORS = {IDLE: "#f1f3f5", MELTING: "#f8e8f1", REFINING: "#e6f4fc"}
-_MOST_SHADED_STAGES, _MOST_DOTS = 40, 400
+_MOST_SHADED_STAGES, _MOST_DOTS = 40, 150
 
 ByPhase = Mapping[str, np.ndarray]
 
@@ -87,16 +88,14 @@ def time_of_day_figure(survey: Survey, by_phase: ByPhase, title: str, unit: str)
 
 
 def against_load_figure(survey: Survey, by_phase: ByPhase, title: str, unit: str) -> go.Figure:
-    """Evenly spread rows, and the highest ones, stand in for a long record."""
+    """A long record shows where its rows lie, but not how densely."""
     key, load = load_of(survey) or (Key("p"), np.full(len(survey.times_s), np.nan))
     unit, divisor = prefixed(unit, *by_phase.values())
     load_unit, load_divisor = prefixed(survey.unit(key.measure, key.wave), load)
     x_title = f"{title_of(key.measure, key.wave)} ({load_unit})"
     figure = new_figure(x_title, f"{title} ({unit})", hovermode="closest", showlegend=True)
     for where, values in by_phase.items():
-        rows = np.flatnonzero(~np.isnan(values) & ~np.isnan(load) & ~survey.flagged)
-        highest = rows[np.argpartition(values[rows], -50)[-50:]] if len(rows) > 50 else rows
-        rows = np.union1d(rows[:: len(rows) // _MOST_DOTS + 1], highest)
+        rows = telling_dots(np.where(survey.flagged, np.nan, load), values, _MOST_DOTS)
         figure.add_scatter(
             x=(load[rows] / load_divisor).astype(np.float32),
             y=(values[rows] / divisor).astype(np.float32),

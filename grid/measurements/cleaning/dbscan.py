@@ -19,18 +19,26 @@ def in_main_clusters(
 
     A second large cluster is a habit, such as the weekend, and no anomaly.
 
-    DBSCAN's cost grows with the square of a dense cluster. So values are rounded to a quarter of
-    epsilon and weighted by their count, and the slices are laid end to end for a single run.
+    Values are rounded to a quarter of epsilon, and the slices are laid end to end for a single run.
     """
-    from sklearn.cluster import DBSCAN
-
     bins = np.round(np.clip(scaled * _BINS_PER_EPSILON / EPSILON, -_FARTHEST_BIN, _FARTHEST_BIN))
-    bin_of_value, positions = pd.factorize(bins + slices * 4.0 * _FARTHEST_BIN)
-    counts = np.bincount(bin_of_value)
-    model = DBSCAN(eps=_BINS_PER_EPSILON + 0.5, min_samples=min_points, algorithm="kd_tree")
-    labels = model.fit_predict(positions[:, None], sample_weight=counts)[bin_of_value]
+    bin_of_value, positions = pd.factorize(bins + slices * 4.0 * _FARTHEST_BIN, sort=True)
+    labels = _clusters(positions, np.bincount(bin_of_value), min_points)[bin_of_value]
     cluster_sizes = np.bincount(labels + 1)[labels + 1]
     return (labels >= 0) & (cluster_sizes >= least_share * np.bincount(slices)[slices])
+
+
+def _clusters(positions: np.ndarray, counts: np.ndarray, min_points: int) -> np.ndarray:
+    """DBSCAN's labels, or -1. On a line it needs no search: a neighbourhood is a stretch."""
+    below = np.append(0, np.cumsum(counts))
+    firsts = np.searchsorted(positions, positions - _BINS_PER_EPSILON)
+    stops = np.searchsorted(positions, positions + _BINS_PER_EPSILON, "right")
+    cores = positions[below[stops] - below[firsts] >= min_points]
+    if not len(cores):
+        return np.full(len(positions), -1)
+    labels = np.cumsum(np.diff(cores, prepend=cores[0]) > _BINS_PER_EPSILON)
+    nearest = np.searchsorted((cores[1:] + cores[:-1]) / 2, positions)
+    return np.where(np.abs(cores[nearest] - positions) <= _BINS_PER_EPSILON, labels[nearest], -1)
 
 
 def moving_average(values: np.ndarray, clock: Clock) -> np.ndarray:

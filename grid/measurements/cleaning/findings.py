@@ -1,12 +1,15 @@
 """Every span that cleaning has something to say about, kept beside the dataset once found."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from grid.measurements.cache import cache_path, remove_outdated
+from grid.measurements.cache import cache_path, one_at_a_time, remove_outdated
 from grid.measurements.cleaning.clock import Clock
 from grid.measurements.cleaning.faults import checks_for, find_faults
 from grid.measurements.cleaning.flat_spans import find_idle
@@ -21,7 +24,7 @@ from grid.measurements.store import DatasetStore
 from grid.workspace.files import atomic_path
 
 # Raise this when the method changes, so that kept findings are found again.
-_METHOD = 1
+_METHOD = 2
 _LOADS = (
     None,
     Quantity.ACTIVE_POWER,
@@ -32,26 +35,25 @@ _LOADS = (
 _TYPES = {"column": object, "reason": int, "start": int, "stop": int, "size": float}
 
 
-def survey(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+def survey(table: pd.DataFrame | Iterable[pd.DataFrame], columns: Sequence[Column]) -> pd.DataFrame:
     """One row a span: its `column`, `reason`, `start` row and the row it `stop`s before.
 
-    A level shift spans one row, and has a `size` in its column's unit.
+    A level shift spans one row, and has a `size` in its column's unit. The table may come a few
+    columns at a time.
     """
-    clock = Clock.of(table.index)
     spans, daily = [], {}
-    for column in columns:
-        if column.quantity == Quantity.FLAG:
-            reasons = is_flagged(table[column.name]).to_numpy() * Reason.ANALYSER_FLAG
-        elif column.is_text:
-            continue
-        else:
-            values = table[column.name].to_numpy(float)
-            reasons = _reasons(values, clock, column)
+    for group in [table] if isinstance(table, pd.DataFrame) else table:
+        clock = Clock.of(group.index)
+        judged = [c for c in columns if c.name in group and (_is_flag(c) or not c.is_text)]
+        values = [group[column.name] for column in judged]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            by_column = list(pool.map(_reasons, values, repeat(clock), judged))
+        for column, cells, reasons in zip(judged, values, by_column, strict=True):
             if _is_load(column):
-                daily[column.name] = _daily_means(values, reasons, clock)
-        starts, lengths = equal_runs(reasons)
-        found = np.column_stack([reasons[starts], starts, starts + lengths])[reasons[starts] > 0]
-        spans += [(column.name, *span, np.nan) for span in found.tolist()]
+                daily[column.name] = _daily_means(cells.to_numpy(float), reasons, clock)
+            starts, lengths = equal_runs(reasons)
+            found = np.column_stack([reasons[starts], starts, starts + lengths])
+            spans += [(column.name, *span, np.nan) for span in found[reasons[starts] > 0].tolist()]
     for shift in find_level_shifts(pd.DataFrame(daily)) if daily else ():
         row = int(np.argmax(clock.day >= shift.day))
         spans.append((shift.column, Reason.LEVEL_SHIFT, row, row + 1, shift.size))
@@ -60,13 +62,14 @@ def survey(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
 
 def findings_of(store: DatasetStore, dataset: Dataset) -> pd.DataFrame:
     """The survey of the dataset's latest version."""
-    findings = kept_findings(store, dataset)
-    if findings is None:
-        findings = survey(store.read(dataset), dataset.columns)
-        path = _path(store, dataset)
-        remove_outdated(path)
-        with atomic_path(path) as draft:
-            findings.to_parquet(draft)
+    if (findings := kept_findings(store, dataset)) is not None:
+        return findings
+    with one_at_a_time(path := _path(store, dataset)):
+        if (findings := kept_findings(store, dataset)) is None:
+            findings = survey(store.column_groups(dataset), dataset.columns)
+            remove_outdated(path)
+            with atomic_path(path) as draft:
+                findings.to_parquet(draft)
     return findings
 
 
@@ -88,7 +91,14 @@ def _path(store: DatasetStore, dataset: Dataset) -> Path:
     return cache_path(store, dataset, "findings", _METHOD)
 
 
-def _reasons(values: np.ndarray, clock: Clock, column: Column) -> np.ndarray:
+def _is_flag(column: Column) -> bool:
+    return column.quantity == Quantity.FLAG
+
+
+def _reasons(cells: pd.Series, clock: Clock, column: Column) -> np.ndarray:
+    if _is_flag(column):
+        return is_flagged(cells).to_numpy() * Reason.ANALYSER_FLAG
+    values = cells.to_numpy(float)
     reasons = find_faults(values, clock, column)
     reasons[~np.isfinite(values) & ~between_readings(values)] = Reason.MISSING
     if checks_for(column) == FAULTS:

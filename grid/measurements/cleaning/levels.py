@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import median_filter
 
 from grid.measurements.cleaning.runs import true_runs
 
@@ -16,8 +16,7 @@ HABIT = 3
 
 def lasting(values: np.ndarray, rows: int = BRIEF_ROWS) -> np.ndarray:
     """The moving median that removes excursions of up to `rows` rows and keeps steps."""
-    padded = np.pad(values, rows, mode="reflect")
-    return np.sort(sliding_window_view(padded, 2 * rows + 1))[:, rows].copy()
+    return median_filter(values, 2 * rows + 1, mode="mirror")
 
 
 @dataclass(frozen=True)

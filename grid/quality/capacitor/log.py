@@ -1,5 +1,6 @@
 """The quantities of a trend log that a bank bears on, one series for each."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from grid.errors import GridLensError
+from grid.measurements.cache import Arrays, cache_path, kept_arrays
 from grid.measurements.columns import Column, Quantity
 from grid.measurements.dataset import Dataset
 from grid.measurements.derived import as_power, power_unit
@@ -15,6 +17,8 @@ from grid.measurements.derived.intervals import interval_lengths_s
 from grid.measurements.store import DatasetStore
 from grid.measurements.units import as_power_factor, conversion_factor
 
+# Raise this when a signal is made in another way, and every log is read afresh.
+_METHOD = 1
 LABELS = {
     "p": "Active power",
     "q": "Reactive power",
@@ -128,6 +132,22 @@ def _one_total(columns: list[Column]) -> list[Column]:
 
 
 def read_log(store: DatasetStore, dataset: Dataset) -> BankLog:
+    """Kept beside the dataset, so that only the signals in use take memory."""
+
+    def make() -> Arrays:
+        signals = _combined_log(store, dataset).signals
+        about = {key: (one.label, one.unit, one.order) for key, one in signals.items()}
+        return {"about": np.array(json.dumps(about))} | {k: s.values for k, s in signals.items()}
+
+    arrays = kept_arrays(cache_path(store, dataset, "bank-log", _METHOD), make)
+    signals = {
+        key: Signal(label, unit, arrays[key], order)
+        for key, (label, unit, order) in json.loads(arrays["about"].item()).items()
+    }
+    return BankLog(store.read(dataset, []).index, signals)
+
+
+def _combined_log(store: DatasetStore, dataset: Dataset) -> BankLog:
     groups = signal_columns(dataset)
     if "p" not in groups:
         raise GridLensError(

@@ -34,7 +34,8 @@ def survey_log(store: DatasetStore, dataset: Dataset) -> tuple[Survey, dict[Key,
     """From raw values only. With it comes the header behind each single quantity."""
     described = {column: key for column in dataset.columns if (key := _key(column))}
     flags = [column.name for column in dataset.columns if column.quantity == Quantity.FLAG]
-    table = store.read(dataset, [*(column.name for column in described), *flags])
+    single = [column.name for column, key in described.items() if key.measure != "orders"]
+    table = store.read(dataset, [*single, *flags])
     values: Values = {}
     headers: dict[Key, str] = {}
     spectra = defaultdict(list)
@@ -47,7 +48,7 @@ def survey_log(store: DatasetStore, dataset: Dataset) -> tuple[Survey, dict[Key,
     for key in [key for key in values if key.measure in ("pf", "dpf")]:
         values[key] = as_power_factor(values[key])
     for key, columns in spectra.items():
-        _add_spectrum(values, key, columns, table)
+        _add_spectrum(values, key, columns, store.read(dataset, [c.name for c in columns]))
     _add_fundamentals(values)
     _add_powers(values)
     leave_undefined(values)
