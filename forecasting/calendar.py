@@ -1,11 +1,13 @@
 """The calendar as model inputs, read from the site's own clock."""
 
+from collections.abc import Sequence
+
 import holidays
 import numpy as np
 import pandas as pd
 
 # The columns of `calendar_table`.
-DAY_SHARE, WEEKDAY, YEAR_SHARE = 0, 1, 2
+DAY_SHARE, WEEKDAY, YEAR_SHARE, HOLIDAY, YEAR_END = 0, 1, 2, 3, 8
 SPECIAL_DAYS = slice(3, None)
 
 
@@ -19,6 +21,12 @@ def calendar_table(times: pd.DatetimeIndex, country: str | None) -> np.ndarray:
         [days.dayofweek, days.dayofyear / 365.25, *_special_days(days, country)]
     )
     return np.column_stack([day_share, by_day[day_numbers]]).astype(np.float32)
+
+
+def waves(share: np.ndarray, orders: Sequence[int]) -> np.ndarray:
+    """[row, wave]: the sines and cosines of a share of the day or the year."""
+    angles = np.float32(2 * np.pi) * share[:, None] * np.array(orders, np.float32)
+    return np.hstack([np.sin(angles), np.cos(angles)])
 
 
 def _special_days(days: pd.DatetimeIndex, country: str | None) -> list[np.ndarray]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from forecasting.calendar import DAY_SHARE, SPECIAL_DAYS, WEEKDAY, YEAR_SHARE
+from forecasting.calendar import DAY_SHARE, SPECIAL_DAYS, WEEKDAY, YEAR_SHARE, waves
 from forecasting.encoding import Encoding, Reference
 from forecasting.history import History
 from forecasting.lanes import Lanes
@@ -69,8 +69,8 @@ class Encoder:
         self._known = Lanes.of(self._scaled(history.known).T, encoding.lookback)
         ahead = (history.ahead - self._means[known_count:]) / deviations[known_count:]
         # An input that hardly moved in training, as snow depth in autumn, can be far out later.
-        ahead = np.clip(np.nan_to_num(ahead), -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
-        self._ahead = Lanes.of(ahead.T, encoding.lookback)
+        self.scaled_ahead = np.clip(np.nan_to_num(ahead), -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+        self._ahead = Lanes.of(self.scaled_ahead.T, encoding.lookback)
 
     def continued(self, origins: np.ndarray, forecasts: np.ndarray) -> "Encoder":
         """An encoder for which each origin's [step, target] forecasts have come true.
@@ -235,9 +235,9 @@ class Encoder:
         if self.encoding.step_s < DAY_S:
             # The high orders mark shift changes and the position within the hour.
             orders = [1, 2, 3, 4, 6, 8, 12] + ([24, 48] if self.encoding.step_s < 3600 else [])
-            parts.append(_waves(first[:, DAY_SHARE], orders))
+            parts.append(waves(first[:, DAY_SHARE], orders))
         if self.encoding.knows_year:
-            parts.append(_waves(first[:, YEAR_SHARE], [1, 2]))
+            parts.append(waves(first[:, YEAR_SHARE], [1, 2]))
         return parts
 
     def _known_ahead(self, origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -272,11 +272,6 @@ class Encoder:
 def _smoothed(by_lead: np.ndarray, steps: int) -> np.ndarray:
     """A forecast front may come a little early or late."""
     return uniform_filter1d(by_lead, steps, axis=1, mode="nearest")
-
-
-def _waves(share: np.ndarray, orders: list[int]) -> np.ndarray:
-    angles = np.float32(2 * np.pi) * share[:, None] * np.array(orders, np.float32)
-    return np.hstack([np.sin(angles), np.cos(angles)])
 
 
 def _middle(arrays: list[np.ndarray]) -> np.ndarray:

@@ -49,7 +49,7 @@ def entered(
     runs: RunStore, task: Task, plan: Plan, source: Source, *, is_auxiliary: bool = False
 ) -> Iterator[Contest]:
     """A new run, or one that was broken off on the same plan and data, with its finished models."""
-    specs = chosen_models(plan.models)
+    specs = chosen_models(plan.models, has_known_ahead=bool(task.known_ahead))
     backtest = Backtest(source, task, plan)
     new = Run(
         id=new_id(),

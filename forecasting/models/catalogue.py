@@ -51,6 +51,7 @@ CATALOGUE = {
         ModelSpec(PERSISTENCE, "Persistence", "naive", "naive.Persistence", 0.1),
         ModelSpec(SEASONAL_NAIVE, "Seasonal naive", "naive", "naive.SeasonalNaive", 0.1),
         ModelSpec("ridge", "Ridge", "classical", "ridge.Ridge", 1),
+        ModelSpec("additive", "Additive", "classical", "additive.Additive", 1),
         ModelSpec("lightgbm", "LightGBM", "classical", "boosting.Boosting", 10),
         _network("feed_forward", "Feed-forward", 9),
         _network("rnn", "Multi-output RNN", 11),
@@ -76,10 +77,11 @@ DEFAULT_MODELS = ("ridge", "lightgbm", "feed_forward", "rnn", "nodal_lstm", ENSE
 ALL_MODELS = tuple(name for name, spec in CATALOGUE.items() if spec.family != "pretrained")
 
 
-def chosen_models(names: Iterable[str] | None) -> list[ModelSpec]:
+def chosen_models(names: Iterable[str] | None, *, has_known_ahead: bool = False) -> list[ModelSpec]:
     """The named models, with the naive ones that every skill is measured against."""
     wanted = set(NAIVE_MODELS)
-    for name in DEFAULT_MODELS if names is None else names:
+    usual = (*DEFAULT_MODELS, "additive") if has_known_ahead else DEFAULT_MODELS
+    for name in usual if names is None else names:
         key = name.strip().lower().replace("-", "_").replace(" ", "_")
         if key != "all" and key not in CATALOGUE:
             raise GridLensError(f'There is no model "{name}". Choose from: {", ".join(CATALOGUE)}.')

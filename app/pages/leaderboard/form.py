@@ -8,7 +8,7 @@ from dash import ALL, State
 from dash.development.base_component import Component
 from pydantic import ValidationError
 
-from forecasting.models.catalogue import CATALOGUE, DEFAULT_MODELS, NAIVE_MODELS
+from forecasting.models.catalogue import CATALOGUE, NAIVE_MODELS
 from forecasting.run_store import RunStore
 from forecasting.task import DAY_S, Plan, Recipe, Task, duration_text
 from forecasting.task_setup import (
@@ -69,7 +69,7 @@ def fields(dataset: Dataset, task: Task, plan: Plan) -> list[Component]:
         _one("data", "Learn from", {"cleaned": "Cleaned data", "raw": "Raw data"}, _data(task)),
     ]
     how = [
-        _several("models", "Models", _options(models), _chosen(plan, models), _usual_models()),
+        _several("models", "Models", _options(models), _chosen(plan, models), "The usual ones"),
         _one(
             "effort",
             "Training time",
@@ -120,10 +120,6 @@ def _data(task: Task) -> str:
 
 def _chosen(plan: Plan, models: dict[str, str]) -> list[str]:
     return [name for name in plan.models or () if name in models]
-
-
-def _usual_models() -> str:
-    return f"The usual {len(DEFAULT_MODELS)}"
 
 
 def _options(labels: dict[str, str]) -> list[dict[str, str]]:
