@@ -6,6 +6,10 @@ import importlib
 import threading
 import time
 
+from grid.network.catalogue import DEFAULT_NETWORK, built_in_network
+from grid.network.conversion import convert
+from grid.network.topology import unsupplied_buses
+
 # Pages import these when first needed, which takes seconds.
 _SLOW_IMPORTS = ("scipy.signal", "pandapower")
 # After the first page, which needs none of them.
@@ -21,6 +25,9 @@ def _do_chores() -> None:
     time.sleep(_WARM_UP_AFTER_S)
     for name in _SLOW_IMPORTS:
         importlib.import_module(name)
+    network = built_in_network(DEFAULT_NETWORK)
+    convert(network)
+    unsupplied_buses(network)
     # The libraries' own objects last for ever. Without them a collection takes milliseconds.
     gc.collect()
     gc.freeze()

@@ -19,6 +19,7 @@ from forecasting.task import DAY_S
 
 _MAX_NAMED_SERIES = 64
 _MAX_DEVIATIONS = 5
+_FEW_ORIGINS = 64
 # The features that each input known ahead becomes.
 AHEAD_VIEWS = 5
 # Of the pace, the share that is the usual one. It keeps a dead calm from magnifying noise.
@@ -177,9 +178,12 @@ class Encoder:
         before, after = self.encoding.window, min(reach, season)
         # Early in the history, the oldest season there is stands in for those before it.
         backs = np.minimum.outer(1 + np.arange(reference.count), np.maximum(origins // season, 1))
+        offsets, length = -season * backs - before, before + 1 + after
+        # A few origins take all their seasons in one look-up. Many would not fit the memory.
         seasons = (
-            self._known.stretch(series, origins, offset, before + 1 + after)
-            for offset in -season * backs - before
+            self._known.stretch(series, origins, offsets, length)
+            if len(origins) <= _FEW_ORIGINS
+            else (self._known.stretch(series, origins, offset, length) for offset in offsets)
         )
         if reference.median:
             typical = _middle(list(seasons))
@@ -195,7 +199,7 @@ class Encoder:
         self, origins: np.ndarray, series: np.ndarray, window: np.ndarray
     ) -> list[np.ndarray]:
         last = window[:, -1]
-        summary = [np.median(window[:, -size:], axis=1) - last for size in (3, 7, 15)]
+        summary = [_median(window[:, -size:]) - last for size in (3, 7, 15)]
         summary += [window.min(axis=1) - last, window.max(axis=1) - last]
         return summary + [self._known.mean(series, origins, span) - last for span in self._spans]
 
@@ -272,6 +276,12 @@ class Encoder:
 def _smoothed(by_lead: np.ndarray, steps: int) -> np.ndarray:
     """A forecast front may come a little early or late."""
     return uniform_filter1d(by_lead, steps, axis=1, mode="nearest")
+
+
+def _median(rows: np.ndarray) -> np.ndarray:
+    """Of each short row, without the checks that take most of np.median's time."""
+    ordered, width = np.sort(rows), rows.shape[1]
+    return (ordered[:, (width - 1) // 2] + ordered[:, width // 2]) / 2
 
 
 def _middle(arrays: list[np.ndarray]) -> np.ndarray:

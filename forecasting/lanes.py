@@ -57,19 +57,22 @@ class Lanes:
     def at(
         self, lane: Index, origins: np.ndarray, offset: Index, track: str = "values"
     ) -> np.ndarray:
-        measured = getattr(self._measured, track)[lane, origins + offset + self._padding]
-        if self._forecast_origins is None:
-            return measured
         step = offset + self.forecast_steps - 1
-        owner = np.searchsorted(self._forecast_origins, origins - self.forecast_steps)
-        forecast = getattr(self._forecast, track)[owner, lane, np.maximum(step, 0)]
-        return np.where(step >= 0, forecast, measured)
+        is_single = isinstance(step, int)
+        if self._forecast_origins is None or (is_single and step < 0):
+            return getattr(self._measured, track)[lane, origins + (offset + self._padding)]
+        owner = self._forecast_origins.searchsorted(origins - self.forecast_steps)
+        forecast = getattr(self._forecast, track)
+        if is_single:
+            return forecast[owner, lane, step]
+        measured = getattr(self._measured, track)[lane, origins + offset + self._padding]
+        return np.where(step >= 0, forecast[owner, lane, np.maximum(step, 0)], measured)
 
     def stretch(self, lane: Index, origins: np.ndarray, offset: Index, length: int) -> np.ndarray:
-        """[origin, step]: `length` rows, the first of them `offset` rows after each origin."""
+        """[..., origin, step]: `length` rows, the first of them `offset` rows after each origin."""
         if self.forecast_steps and np.asarray(offset).max() + length + self.forecast_steps > 1:
-            offsets = np.reshape(offset, (-1, 1)) + np.arange(length)
-            return self.at(np.reshape(lane, (-1, 1)), origins[:, None], offsets)
+            offsets = np.asarray(offset)[..., None] + np.arange(length)
+            return self.at(np.asarray(lane)[..., None], origins[:, None], offsets)
         values = self._measured.values
         start = lane * values.shape[1] + self._padding + origins + offset
         # A sliding window view, without the checks that take most of a recursive step's time.
