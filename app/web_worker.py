@@ -15,10 +15,18 @@ _SLOW_IMPORTS = ("scipy.signal", "pandapower")
 # After the first page, which needs none of them.
 _WARM_UP_AFTER_S = 8
 _TIDY_EVERY_S = 5
+_M_ARENA_MAX = -8
 
 
 def start_chores(_worker: object) -> None:
+    # With a heap for each thread, glibc never gives back the top of any but the first.
+    _glibc("mallopt", _M_ARENA_MAX, 1)
     threading.Thread(target=_do_chores, daemon=True).start()
+
+
+def _glibc(name: str, *arguments: int) -> None:
+    """Other C libraries lack these calls, and give memory back unasked."""
+    getattr(ctypes.CDLL(None), name, lambda *_: 0)(*arguments)
 
 
 def _do_chores() -> None:
@@ -31,10 +39,8 @@ def _do_chores() -> None:
     # The libraries' own objects last for ever. Without them a collection takes milliseconds.
     gc.collect()
     gc.freeze()
-    # Only glibc has it, and only glibc keeps each thread's largest page for good.
-    trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _spare: 0)
     while True:
         # Figures are cycles that hold large arrays, which the collector does not weigh.
         gc.collect()
-        trim(0)
+        _glibc("malloc_trim", 0)
         time.sleep(_TIDY_EVERY_S)

@@ -24,6 +24,8 @@ _AXIS = {
     "automargin": True,
     "title": {"standoff": 8},
     "exponentformat": "none",
+    # Otherwise Plotly has the browser lay the page out again, to measure each axis's labels.
+    "ticklabeloverflow": "allow",
 }
 TEMPLATE = go.layout.Template(
     layout={

@@ -34,9 +34,16 @@ class TimeAxis:
         return f"Time ({', '.join(names)})"
 
     def positions(self, times: pd.DatetimeIndex) -> np.ndarray:
-        naive = times if times.tz is None else times.tz_convert(None) + self.offset
+        naive = self._naive(times)
         whole_seconds = not (naive.microsecond.any() or naive.nanosecond.any())
         return np.datetime_as_string(naive.values, unit="s" if whole_seconds else "us")
+
+    def positions_ms(self, times: pd.DatetimeIndex) -> np.ndarray:
+        """Quicker to send and to draw. The axis must then be told that it holds dates."""
+        return self._naive(times).as_unit("us").asi8 / 1e3
+
+    def _naive(self, times: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        return times if times.tz is None else times.tz_convert(None) + self.offset
 
     def window(self, time_range: tuple[pd.Timestamp, pd.Timestamp]) -> list[str]:
         """The axis's range that shows these two instants."""

@@ -44,13 +44,10 @@ def _busiest_hours(hours: np.ndarray) -> tuple[int, int]:
 def by_time_of_day(survey: Survey, values: np.ndarray) -> pd.Series:
     """The 95th percentile of the unflagged values in each half hour of the site's day."""
     instants = survey.clock.instants(survey.times_s).tz_localize(None)
-    half_hours = (instants.asi8 // 1_800_000_000_000 % 48).astype(np.uint8)
-    counts = np.bincount(half_hours)
-    ordered = np.where(survey.flagged, np.nan, values)[np.argsort(half_hours, kind="stable")]
-    known = (part[~np.isnan(part)] for part in np.split(ordered, counts.cumsum()[:-1]))
-    return pd.Series(
-        {at / 2: np.quantile(one, 0.95) for at, one in enumerate(known) if len(one)}, dtype=float
-    )
+    half_hours = instants.asi8 // 1_800_000_000_000 % 48
+    unflagged = pd.Series(np.where(survey.flagged, np.nan, values), dtype=float)
+    by_half_hour = unflagged.groupby(half_hours).quantile(0.95).dropna()
+    return by_half_hour.set_axis(by_half_hour.index / 2)
 
 
 def load_of(survey: Survey) -> tuple[Key, np.ndarray] | None:

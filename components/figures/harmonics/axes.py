@@ -16,7 +16,7 @@ from grid.quality.survey.measures import LINES, PHASES, TOTAL
 from grid.quality.survey.survey import Survey
 
 _SHORTEST_ON_THE_CLOCK_S = 120
-_POINTS = 2_000
+_POINTS = 1_600
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,16 @@ class Timeline:
         if self.axis is None:
             return np.asarray(times_s) - self.zero_s
         return self.axis.positions(self.clock.instants(times_s))
+
+    def numbers(self, times_s: np.ndarray) -> np.ndarray:
+        """`positions`, for an axis that is given `kind` as its type."""
+        if self.axis is None:
+            return self.positions(times_s)
+        return self.axis.positions_ms(self.clock.instants(times_s))
+
+    @property
+    def kind(self) -> str:
+        return "date" if self.axis else "linear"
 
     def seconds(self, position: Any) -> float:
         if self.axis is None:
@@ -105,7 +115,7 @@ def long_line(
     breaks = np.flatnonzero(np.diff(runs[kept])) + 1
     x_s, y = times_s[known][kept], values[known][kept].astype(np.float32)
     return go.Scatter(
-        x=timeline.positions(np.insert(x_s, breaks, x_s[breaks])),
+        x=timeline.numbers(np.insert(x_s, breaks, x_s[breaks])),
         y=np.insert(y, breaks, np.nan),
         mode="lines+markers" if len(kept) < 60 else "lines",
         line={"color": color_of(where), "width": 1.2},

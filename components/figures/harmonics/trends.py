@@ -37,7 +37,7 @@ def trend_figure(
         figure.add_trace(
             long_line(timeline, survey.times_s, values / divisor, where, visible=visible)
         )
-    figure.update_xaxes(range=timeline.positions(survey.span_s))
+    figure.update_xaxes(type=timeline.kind, range=timeline.positions(survey.span_s))
     return figure.update_yaxes(fixedrange=True, hoverformat=".4~g")
 
 
