@@ -13,8 +13,10 @@ from dash.development.base_component import Component
 from components.glossary import with_terms
 from components.theme import plain
 from grid.csv_export import to_csv
+from grid.errors import GridLensError
 from grid.measurements.dataset import Dataset
 
+_MOST_SAVED_SAMPLES = 1_000_000
 _GRAPH_CONFIG: Any = {
     "displaylogo": False,
     "responsive": True,
@@ -126,6 +128,14 @@ def file_stem(text: str) -> str:
     'feeder-2-thd'
     """
     return re.sub(r"\W+", "-", text).strip("-").lower()[:100]
+
+
+def check_savable(samples: int) -> None:
+    if samples > _MOST_SAVED_SAMPLES:
+        raise GridLensError(
+            f"This range holds {samples:,} samples, more than a spreadsheet takes. "
+            "Zoom in, or download the whole dataset on the Data page."
+        )
 
 
 def csv_download(table: pd.DataFrame, caption: dict[str, str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Tables as CSV that a spreadsheet opens without running anything."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -23,23 +23,31 @@ def to_csv(table: pd.DataFrame) -> str:
     return "".join(csv_pieces(table))
 
 
-def csv_pieces(table: pd.DataFrame) -> Iterator[str]:
+def csv_pieces(
+    table: pd.DataFrame, *, with_header: bool = True, time_unit: str | None = None
+) -> Iterator[str]:
     """`to_csv` a few rows at a time, for a table too long to hold as text."""
     header = [as_plain_text(name) for name in table.columns]
-    time_units = [_time_unit(column) for _, column in table.items()]
+    time_units = [time_unit_of([column]) for _, column in table.items()]
+    time_units = [unit and (time_unit or unit) for unit in time_units]
     step = max(_CELLS_A_PIECE // max(len(header), 1), 1)
     for start in range(0, max(len(table), 1), step):
         columns = (column for _, column in table.iloc[start : start + step].items())
         cells = pd.concat(map(_export_cells, columns, time_units), axis=1)
-        yield cells.to_csv(index=False, header=header if not start else False, lineterminator="\n")
+        names = header if with_header and not start else False
+        yield cells.to_csv(index=False, header=names, lineterminator="\n")
 
 
-def _time_unit(column: pd.Series) -> str | None:
+def time_unit_of(parts: Iterable[pd.Series | pd.Index]) -> str | None:
     """Every time in a column has the same digits, or programs that read it stumble."""
-    if not pd.api.types.is_datetime64_any_dtype(column):
-        return None
-    times = column.dropna().values
-    return next(u for u in ("s", "ms", "us", "ns") if (times.astype(f"M8[{u}]") == times).all())
+    units = ["s", "ms", "us", "ns"]
+    for part in parts:
+        if not pd.api.types.is_datetime64_any_dtype(part):
+            return None
+        times = part.dropna().values
+        while (times.astype(f"M8[{units[0]}]") != times).any():
+            del units[0]
+    return units[0]
 
 
 def _export_cells(column: pd.Series, time_unit: str | None) -> pd.Series:

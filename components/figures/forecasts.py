@@ -64,7 +64,7 @@ def scatter_figure(rows: pd.DataFrame, unit: str) -> go.Figure:
     figure.add_scatter(
         x=shown["measured"],
         y=shown["forecast"],
-        name="Forecasts",
+        name="Forecasts" if len(shown) == len(pairs) else "Forecasts, thinned where dense",
         mode="markers",
         marker={"color": FORECAST, "size": 5, "opacity": 0.5},
     )

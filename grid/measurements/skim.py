@@ -65,6 +65,13 @@ def rows_to_draw(
     return store.read(dataset, names, between=tuple(ends))
 
 
+def rows_between(store: DatasetStore, dataset: Dataset, zoom: tuple[Any, Any] | None) -> int:
+    if zoom is None:
+        return dataset.version.rows
+    times = (block.index for block in store.blocks(dataset, []))
+    return sum(int(((index >= zoom[0]) & (index <= zoom[1])).sum()) for index in times)
+
+
 def _telling_rows(block: pd.DataFrame) -> np.ndarray:
     starts = np.arange(0, len(block), _STRETCH_ROWS)
     is_kept = np.zeros(len(block), bool)

@@ -16,16 +16,17 @@ from app.page import DATASET_ID, Visit, page_url
 from app.pages.data import facts
 from app.pages.data.column_table import column_table, correction
 from app.time_range import parse_time_range, range_query, zoomed_time_range
-from components.chart import Chart, csv_download
+from components.chart import Chart, check_savable, csv_download
 from components.figures.data import series_figure
 from components.thinning import is_zoom
 from components.widgets import answer, folded, stack
+from grid.measurements.blocks import is_long
 from grid.measurements.columns import Column
 from grid.measurements.corrections import correct_column
 from grid.measurements.dataset import Dataset
 from grid.measurements.derived import as_power, consumption, power_unit
 from grid.measurements.outline import Outline
-from grid.measurements.skim import rows_to_draw
+from grid.measurements.skim import rows_between, rows_to_draw
 
 CHART = Chart("data", is_thinned=True)
 _VIEWS = {"measured": "As measured", "consumption": "Per interval", "power": "As power"}
@@ -165,15 +166,21 @@ def redraw_chart(
     State("data-series", "value"),
     State("data-view", "value"),
     State(CHART.caption, "data"),
+    SEARCH,
     DATASET_ID,
     prevent_initial_call=True,
 )
 def save_csv(
-    _clicks: int, names: list[str], view: str, caption: dict[str, str], dataset_id: str
+    _clicks: int, names: list[str], view: str, caption: dict[str, str], search: str, dataset_id: str
 ) -> dict[str, Any]:
+    """Every row, or of a long waveform those in the selected range."""
     store = current_store()
     dataset = store.get(dataset_id)
-    table, _ = _viewed(dataset, store.read(dataset, names), view)
+    zoom = None
+    if is_long(dataset):
+        zoom = parse_time_range(dataset, query_of(search))
+        check_savable(rows_between(store, dataset, zoom))
+    table, _ = _viewed(dataset, store.read(dataset, names, between=zoom), view)
     return csv_download(table.reset_index(allow_duplicates=True), caption)
 
 

@@ -12,18 +12,16 @@ from dash.development.base_component import Component
 from app.datasets import current_store
 from app.page import DATASET_ID
 from app.pages.harmonics.view import RANGE, View
-from components.chart import Chart, csv_download
+from components.chart import Chart, check_savable, csv_download
 from components.figures.harmonics.axes import Timeline
 from components.figures.harmonics.waveform import waveform_figure, waveform_table
 from components.thinning import zoomed_range
-from grid.errors import GridLensError
 from grid.quality.waveform.envelope import Envelope
 from grid.quality.waveform.recording import Recording
 from grid.quality.waveform.stored import StoredAnalysis
 
 CHART = Chart("harmonics-waveform", is_thinned=True)
 _SHOWN, _WHOLE, _SELECT = "harmonics-waveform-range", "harmonics-zoom-out", "harmonics-zoom-select"
-_MOST_EXPORTED_ROWS = 1_000_000
 _LONGEST_SHOWN_WHOLE_S = 10.0
 
 Range = tuple[float, float]
@@ -113,10 +111,6 @@ def save_samples(
         return no_update
     scope = Scope.open(dataset_id)
     first, stop = scope.envelope.rows_between(*range_s)
-    if stop - first > _MOST_EXPORTED_ROWS:
-        raise GridLensError(
-            f"This range holds {stop - first:,} samples, more than a spreadsheet takes. "
-            "Zoom in, or download the whole dataset on the Data page."
-        )
+    check_savable(stop - first)
     block = scope.envelope.samples(scope.recording, *range_s)
     return csv_download(waveform_table(scope.timeline, block, scope.recording.channels), caption)

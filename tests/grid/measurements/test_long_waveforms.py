@@ -9,6 +9,7 @@ import pytest
 
 from grid.errors import GridLensError
 from grid.measurements import blocks, skim
+from grid.measurements.exporting import dataset_csv
 from grid.measurements.importing import import_files, read_for, set_timezone
 from grid.measurements.outline import Outline
 from grid.measurements.reading import pieces
@@ -93,12 +94,14 @@ def test_the_stored_dataset_does_not_depend_on_the_files_size(case, store, tmp_p
     contents, options = (IN_BLOCKS | WHOLE)[case]
     files, options = written(tmp_path, contents), ReadOptions(**options)
     whole = import_files(store, "whole", files, options).dataset
+    exported = "".join(dataset_csv(store, whole))
     shrink()
     spool = read_for(store, None, files, options).measurements.spool
     assert (spool is not None and len(list(spool)) > 1) == (case in IN_BLOCKS)
     long = import_files(store, "long", files, options).dataset
     pd.testing.assert_frame_equal(store.read(long), store.read(whole), check_exact=True)
     assert (long.columns, long.site, long.span) == (whole.columns, whole.site, whole.span)
+    assert "".join(dataset_csv(store, long)).splitlines() == exported.splitlines()
     assert long.version.step_s == pytest.approx(whole.version.step_s)
 
 
@@ -176,4 +179,7 @@ def test_a_skim_hides_no_spike_and_a_close_view_has_every_sample(
     near = skim.rows_to_draw(store, dataset, names, tuple(table.index[[3900, 4100]]))
     assert near.loc[table.index[3900] : table.index[4100]].equals(table[names].iloc[3900:4101])
     assert len(near) < 1000
+    zoom = tuple(table.index[[3900, 4100]])
+    assert skim.rows_between(store, dataset, zoom) == 201
+    assert store.read(dataset, between=zoom).equals(table.iloc[3900:4101])
     assert Outline.kept(store, dataset).missing_share[1] == 1 / RATE_HZ
