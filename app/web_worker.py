@@ -3,12 +3,9 @@
 import ctypes
 import gc
 import importlib
+import sys
 import threading
 import time
-
-from grid.network.catalogue import DEFAULT_NETWORK, built_in_network
-from grid.network.conversion import convert
-from grid.network.topology import unsupplied_buses
 
 # Pages import these when first needed, which takes seconds.
 _SLOW_IMPORTS = ("scipy.signal", "pandapower")
@@ -29,13 +26,25 @@ def _glibc(name: str, *arguments: int) -> None:
     getattr(ctypes.CDLL(None), name, lambda *_: 0)(*arguments)
 
 
-def _do_chores() -> None:
-    time.sleep(_WARM_UP_AFTER_S)
+def _warm_up() -> None:
+    from grid.network.catalogue import DEFAULT_NETWORK, built_in_network
+    from grid.network.conversion import convert
+    from grid.network.topology import unsupplied_buses
+
+    # Or a page that is being drawn would wait 5 ms for its turn after every NumPy call.
+    usual_s = sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
     for name in _SLOW_IMPORTS:
         importlib.import_module(name)
     network = built_in_network(DEFAULT_NETWORK)
     convert(network)
     unsupplied_buses(network)
+    sys.setswitchinterval(usual_s)
+
+
+def _do_chores() -> None:
+    time.sleep(_WARM_UP_AFTER_S)
+    _warm_up()
     # The libraries' own objects last for ever. Without them a collection takes milliseconds.
     gc.collect()
     gc.freeze()

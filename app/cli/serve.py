@@ -1,5 +1,6 @@
 """`gridlens serve` and `gridlens worker`."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -32,6 +33,8 @@ def serve(
     if settings.demo:
         start_demo(workspace)
 
+    # Nothing that the libraries build as they load is garbage.
+    gc.disable()
     from app.factory import create_app
     from app.preparing import preparing
 
@@ -45,6 +48,8 @@ def serve(
         lines.append("Nobody can sign in yet. Make an account with: gridlens user add NAME")
     with server.scratch_folder() as scratch:
         app = create_app(workspace, scratch, needs_login=needs_login)
+        gc.freeze()
+        gc.enable()
         typer.echo("\n".join(lines))
         with preparing(workspace, listener):
             server.run(app.server, listener)
