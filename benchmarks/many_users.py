@@ -97,8 +97,8 @@ def main(folder, duration_s):
         )
     parts = np.array_split(memory_mb, duration_s // 30)
     medians = ", ".join(f"{np.median(part):.0f}" for part in parts)
-    print(f"Each web worker, idle again: {idle_mb} MB resident")
-    print(f"Web workers' resident memory by half minute: {medians} MB")
+    print(f"The watcher and each web worker, idle again: {idle_mb} MB resident")
+    print(f"Their resident memory by half minute: {medians} MB")
 
 
 def log_of(folder):
