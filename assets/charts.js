@@ -12,7 +12,7 @@
   // Plotly pads an axis that it has ranged itself, so there the data give the period.
   function periodOnAxis({ layout, data }) {
     if (layout.xaxis?.type !== "date") return "";
-    const times = data.flatMap((trace) => [...(trace.x ?? [])]).filter((x) => typeof x === "string").sort();
+    const times = data.flatMap((trace) => trace.x).filter((x) => typeof x === "string").sort();
     const ends = layout.xaxis.autorange && times.length ? [times[0], times.at(-1)] : layout.xaxis.range;
     const [start, end] = ends.map((time) => String(time).replace("T", " "));
     const length = start.slice(0, 15) === end.slice(0, 15) ? 19 : 16;
