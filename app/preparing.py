@@ -61,7 +61,7 @@ def _watch(store: DatasetStore, server_pid: int, listener: socket.socket) -> Non
     os.nice(10)
 
     def pause(duration_s: float) -> None:
-        time.sleep(min(duration_s, _POLL_S))
+        time.sleep(duration_s)
         if os.getppid() != server_pid:
             os.killpg(0, signal.SIGKILL)
 

@@ -49,9 +49,13 @@ pio.templates.default = "gridlens"
 
 
 def new_figure(x_title: str, y_title: str, **layout: Any) -> go.Figure:
-    """An empty figure. Each axis title carries its unit."""
+    """An empty figure. Each axis title carries its unit.
+
+    >>> new_figure("Time (s)", "P (kW)", xaxis={"range": [0, 1]}).layout.xaxis.title.text
+    'Time (s)'
+    """
     axes = {"xaxis": {"title": plain(x_title)}, "yaxis": {"title": plain(y_title)}}
-    return go.Figure(layout=axes | layout)
+    return go.Figure(layout=axes).update_layout(**layout)
 
 
 def plain(text: str) -> str:

@@ -51,7 +51,8 @@ class Additive(Forecaster):
         fading = np.apply_along_axis(lambda at: np.interp(leads, self.leads, at), 0, self.fading)
         window = np.arange(1 - _blur_rows(encoder), steps + 1)
         forecasts = []
-        for part in np.array_split(origins[:, None], len(origins) * steps // _ROWS_AT_ONCE + 1):
+        parts = min(len(origins) * steps // _ROWS_AT_ONCE + 1, len(origins))
+        for part in np.array_split(origins[:, None], parts):
             levels = _terms(encoder, np.maximum(part + window, 0))[:, -steps:] @ self.weights
             forecasts.append(levels + (memory.at(part - first, leads) * fading).sum(axis=2))
         return np.maximum(np.concatenate(forecasts), encoder.encoding.floors)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grid.measurements.blocks import is_long
-from grid.measurements.cache import cache_path, kept_arrays
+from grid.measurements.cache import Arrays, cache_path, kept_arrays
 from grid.measurements.dataset import Dataset
 from grid.measurements.store import DatasetStore
 
@@ -35,13 +35,13 @@ class Skim:
 
     @classmethod
     def kept(cls, store: DatasetStore, dataset: Dataset) -> Self:
-        def make() -> dict[str, np.ndarray]:
-            skim = cls.of(store.blocks(dataset))
-            table = skim.table[names]
-            shares = pd.Series(skim.missing_share, skim.table.columns)[names].to_numpy()
-            return {"times": table.index.values, "values": table.to_numpy(), "missing": shares}
-
         names = [column.name for column in dataset.columns]
+
+        def make() -> Arrays:
+            skim = cls.of(block[names] for block in store.blocks(dataset))
+            times, values = skim.table.index.values, skim.table.to_numpy()
+            return {"times": times, "values": values, "missing": skim.missing_share}
+
         arrays = kept_arrays(cache_path(store, dataset, "skim"), make)
         index = pd.Index(arrays["times"], name="time")
         if dataset.span and dataset.span[0].tz:

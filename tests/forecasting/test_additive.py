@@ -41,6 +41,14 @@ def test_it_nears_the_noise_floor_under_a_power_curve_and_is_the_same_once_store
     np.testing.assert_array_equal(again, trial.test)
 
 
+def test_one_origin_may_reach_further_than_a_batch_holds(store, monkeypatch):
+    backtest = backtest_of(store, windy(), horizon=24)
+    trial = backtest.run("additive", model := Additive())
+    monkeypatch.setattr("forecasting.models.additive._ROWS_AT_ONCE", 10)
+    again = model.predict(backtest.encoder, backtest.spans["test"].origins, 24)
+    np.testing.assert_allclose(again, trial.test)
+
+
 @pytest.mark.parametrize("horizon", [1, 24])
 def test_no_later_measurement_and_no_input_past_the_horizon_changes_a_forecast(store, horizon):
     table, altered = windy(), windy()

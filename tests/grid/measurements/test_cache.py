@@ -21,7 +21,7 @@ def test_arrays_come_back_as_they_were_and_are_made_once(tmp_path):
     assert list(kept) == list(arrays)
     for name, array in arrays.items():
         np.testing.assert_array_equal(kept[name], array, strict=True)
-    assert [path.name for path in (tmp_path / "kept").glob("[!.]*")] == ["new"]
+    assert {path.name for path in (tmp_path / "kept").iterdir()} - {".lock"} == {"new"}
 
 
 def test_an_outline_follows_its_dataset(store):
